@@ -1,0 +1,143 @@
+//! Deciding which transcripts to read, from where, and in which order.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{IgnoreRules, SyncOptions, SyncReport};
+use crate::library::{Library, Stamp};
+use crate::project::Territory;
+use crate::sources::{Context, SOURCES, Source, Transcript};
+use crate::{Error, Result, text};
+
+/// What is saved about a transcript between syncs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    /// The source's own note of where it stopped.
+    pub position: Value,
+    /// Working directories whose records were left out. If one turns out to be ours, the file is read again.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub foreign: BTreeSet<String>,
+    /// The last record that SessionRelay had read before we first did.
+    pub inherited_seq: i64,
+    /// Kept out by an ignore rule, so read again if the rules change.
+    pub blocked: bool,
+    /// The last number given to a message, which after a rewrite is no longer its line.
+    pub last_seq: i64,
+}
+
+pub struct Job {
+    pub source: &'static dyn Source,
+    pub transcript: Transcript,
+    pub cursor: Cursor,
+    pub unread: u64,
+}
+
+pub struct Changed {
+    source: &'static dyn Source,
+    transcript: Transcript,
+    before: Option<Stamp>,
+}
+
+/// Notes where the project and its worktrees are now, and returns its territory.
+pub fn remember_roots(library: &Library) -> Result<Territory> {
+    let remembered = library.meta::<String>("roots")?.and_then(|roots| serde_json::from_str(&roots).ok());
+    let remembered: Vec<PathBuf> = remembered.unwrap_or_default();
+    let roots = Territory::new(library.root(), &remembered).roots();
+    if roots != remembered {
+        let roots: Vec<_> = roots.iter().map(|root| root.to_string_lossy()).collect();
+        library.write(|| library.set_meta("roots", json!(roots).to_string()))?;
+    }
+    Ok(Territory::new(library.root(), &roots))
+}
+
+/// After the project's paths or ignore rules have changed, rewinds the transcripts that may now belong.
+pub fn reconsider(library: &Library, territory: &Territory, rules: &IgnoreRules) -> Result<()> {
+    let terms = text::digest(&[&library.meta::<String>("roots")?.unwrap_or_default(), rules.text()]);
+    if library.meta("capture_terms")? == Some(terms) {
+        return Ok(());
+    }
+    library.write(|| {
+        for (source, locator, state) in library.cursors()? {
+            let cursor: Cursor = serde_json::from_str(&state).unwrap_or_default();
+            if cursor.blocked || cursor.foreign.iter().any(|cwd| territory.checkout(cwd, false).is_some()) {
+                let rewound = Cursor { inherited_seq: cursor.inherited_seq, ..Cursor::default() };
+                library.set_cursor(&source, &locator, Stamp::default(), &json!(rewound).to_string())?;
+            }
+        }
+        library.set_meta("capture_terms", terms)
+    })
+}
+
+pub fn check_sources(ids: &[String]) -> Result<()> {
+    let known: Vec<_> = SOURCES.iter().map(|source| source.id()).collect();
+    let unknown = ids.iter().find(|id| !known.contains(&id.as_str()));
+    unknown
+        .map_or(Ok(()), |id| Err(Error::BadInput(format!("`{id}` is not a source; use one of: {}", known.join(", ")))))
+}
+
+/// The transcripts whose stamp differs from the saved one. None is opened.
+pub fn changed(
+    library: &Library,
+    context: &Context,
+    options: &SyncOptions,
+    report: &mut SyncReport,
+) -> Result<Vec<Changed>> {
+    check_sources(&options.sources)?;
+    let is_wanted = |id: &str| {
+        context.config.captures(id) && (options.sources.is_empty() || options.sources.iter().any(|it| it == id))
+    };
+    let mut changed = Vec::new();
+    for &source in SOURCES.iter().filter(|source| is_wanted(source.id())) {
+        let transcripts = source.discover(context).unwrap_or_else(|error| {
+            report.warnings.push(format!("{} was not read: {error}", source.id()));
+            Vec::new()
+        });
+        let stamps = if transcripts.is_empty() { HashMap::default() } else { library.stamps(source.id())? };
+        for transcript in transcripts {
+            let before = stamps.get(&transcript.locator).copied();
+            let is_recent = options.changed_after_ms.is_none_or(|after| transcript.modified_ms >= after);
+            if is_recent && before != Some(transcript.stamp) {
+                changed.push(Changed { source, transcript, before });
+            }
+        }
+    }
+    Ok(changed)
+}
+
+/// Newest first, since a brief needs those most; but a parent before its forks, so that it keeps what they repeat.
+pub fn jobs(library: &Library, mut changed: Vec<Changed>) -> Result<Vec<Job>> {
+    changed.sort_by_key(|it| (it.transcript.elsewhere, Reverse(it.transcript.modified_ms)));
+    let has_several_new = changed.iter().filter(|it| it.before.is_none()).count() > 1;
+    let mut families = HashMap::default();
+    let mut jobs = Vec::new();
+    for (rank, Changed { source, transcript, before }) in changed.into_iter().enumerate() {
+        let lineage = (has_several_new && before.is_none()).then(|| source.lineage(&transcript)).flatten();
+        let order = match lineage {
+            Some((family, began)) => (*families.entry(family).or_insert(rank), began, Reverse(rank)),
+            None => (rank, String::new(), Reverse(rank)),
+        };
+        let cursor = match library.cursor(source.id(), &transcript.locator)? {
+            // Another sync has been here while we waited for the lock.
+            Some((stamp, _)) if stamp == transcript.stamp => continue,
+            Some((_, state)) => serde_json::from_str(&state).unwrap_or_default(),
+            None => Cursor { inherited_seq: inherited_seq(library, source, &transcript)?, ..Cursor::default() },
+        };
+        let unread = (transcript.stamp.size - before.unwrap_or_default().size).max(1) as u64;
+        jobs.push((order, Job { source, transcript, cursor, unread }));
+    }
+    jobs.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(jobs.into_iter().map(|(_, job)| job).collect())
+}
+
+fn inherited_seq(library: &Library, source: &dyn Source, transcript: &Transcript) -> Result<i64> {
+    let theirs = library.sessionrelay_cursor(source.id(), &transcript.locator)?;
+    let theirs: Value = theirs.and_then(|cursor| serde_json::from_str(&cursor).ok()).unwrap_or_default();
+    let was_shortened = theirs["offset"].as_i64() > Some(transcript.stamp.size);
+    Ok(theirs["lines"].as_i64().or(theirs["lastSeq"].as_i64()).filter(|_| !was_shortened).unwrap_or_default())
+}

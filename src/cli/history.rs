@@ -1,0 +1,41 @@
+use serde_json::{Value, json};
+
+use super::output::lines_or;
+use super::{Context, decisions, search};
+use crate::Result;
+use crate::search::{FileVisit, SearchOptions, history};
+
+const DECISIONS_SHOWN: usize = 5;
+
+/// Tell which conversations touched a file, and what they decided
+#[derive(clap::Args)]
+pub struct Args {
+    /// Its path, or just its name
+    file: String,
+    /// The most conversations to show [default: 20]
+    #[arg(long)]
+    limit: Option<usize>,
+}
+
+pub fn run(Args { file, limit }: Args, context: &Context) -> Result<()> {
+    let visits = history(&context.root()?, &file, &SearchOptions { limit, ..SearchOptions::default() })?;
+    context.out.print(
+        || json!({ "file": file, "count": visits.len(), "sessions": visits.iter().map(as_json).collect::<Value>() }),
+        || lines_or(visits.iter().map(as_prose), "No conversation touched or mentioned that file."),
+    );
+    Ok(())
+}
+
+fn as_json(visit: &FileVisit) -> Value {
+    let mut json = search::as_json(&visit.hit);
+    json["action"] = json!(visit.action);
+    json["touches"] = json!(visit.touches);
+    json["decisions"] = visit.decisions.iter().map(decisions::as_json).collect();
+    json
+}
+
+fn as_prose(visit: &FileVisit) -> String {
+    let touched = visit.action.map(|action| format!("{} tool call(s), up to: {}", visit.touches, action.name()));
+    let decided = visit.decisions.iter().take(DECISIONS_SHOWN).map(decisions::as_prose);
+    touched.into_iter().chain(decided).fold(search::as_prose(&visit.hit), |text, line| format!("{text}\n  {line}"))
+}

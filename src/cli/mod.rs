@@ -1,0 +1,123 @@
+//! The `srelay` executable: one file a subcommand, each with its `Args` and a `run` that calls the core and prints.
+
+mod bind;
+mod brief;
+mod correction;
+mod decisions;
+mod filter;
+mod history;
+mod init;
+mod list;
+mod output;
+mod pin;
+mod record;
+mod related;
+mod reopen;
+mod resolve;
+mod retract;
+mod search;
+mod show;
+mod status;
+mod sync;
+mod unpin;
+mod unresolved;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::project::{self, Places};
+use crate::{Error, Result};
+use output::Output;
+
+/// Ties each subcommand to its module. Its help is the doc comment of its `Args`.
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command { $($variant($module::Args),)* }
+
+        impl Command {
+            fn run(self, context: &Context) -> Result<()> {
+                match self { $(Self::$variant(args) => $module::run(args, context),)* }
+            }
+        }
+    };
+}
+
+commands! {
+    Init => init,
+    Sync => sync,
+    Status => status,
+
+    Brief => brief,
+    Search => search,
+    List => list,
+    Show => show,
+    History => history,
+    Related => related,
+
+    Decisions => decisions,
+    Unresolved => unresolved,
+    Record => record,
+    Pin => pin,
+    Unpin => unpin,
+    Retract => retract,
+    Resolve => resolve,
+    Reopen => reopen,
+
+    Bind => bind,
+}
+
+/// Memory for coding agents: what was decided, seen and accepted, carried to the next conversation
+#[derive(Parser)]
+#[command(name = "srelay", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON and nothing else, on failure too
+    #[arg(long, global = true)]
+    json: bool,
+    /// Act as if started in this folder
+    #[arg(short = 'C', long, global = true, value_name = "FOLDER")]
+    cwd: Option<PathBuf>,
+    /// Follow this conversation's binding, if it has one
+    #[arg(long, global = true, value_name = "ID", env = "SRELAY_SCOPE")]
+    scope: Option<String>,
+}
+
+struct Context {
+    places: Places,
+    cwd: PathBuf,
+    scope: Option<String>,
+    out: Output,
+    /// For a command that has printed its result and must still fail.
+    exit_code: std::cell::Cell<u8>,
+}
+
+impl Context {
+    /// The project that the command is about, which must have a library.
+    fn root(&self) -> Result<PathBuf> {
+        let bound = self.scope.as_deref().and_then(|scope| project::binding::bound(&self.places, scope));
+        bound.map_or_else(|| project::require_library(&self.cwd), Ok)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return output::usage_failure(&error),
+    };
+    let out = Output::new(cli.json);
+    let cwd = cli.cwd.unwrap_or_else(|| ".".into());
+    let cwd = std::path::absolute(&cwd).unwrap_or(cwd);
+    let context = Context { places: Places::from_env(), cwd, scope: cli.scope, out, exit_code: 0.into() };
+    match crate::catch_panic(|| cli.command.run(&context)) {
+        Ok(()) => context.exit_code.get().into(),
+        Err(error) => {
+            context.out.failure(error.code(), &error.to_string());
+            // As in SessionRelay: 2 for a request that makes no sense, 1 for one that cannot be met.
+            ExitCode::from(if matches!(error, Error::BadInput(_) | Error::Ambiguous { .. }) { 2 } else { 1 })
+        }
+    }
+}

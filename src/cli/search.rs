@@ -1,0 +1,63 @@
+use serde_json::{Value, json};
+
+use super::Context;
+use super::filter::FilterArgs;
+use super::output::{faint, lines_or, session_line, strong};
+use crate::Result;
+use crate::search::{self, Hit, SearchOptions};
+use crate::text::utf16_prefix;
+
+/// Find conversations by words, a question or a "quoted phrase"
+#[derive(clap::Args)]
+pub struct Args {
+    /// Put `--` before a query that starts with a dash
+    #[arg(required = true)]
+    query: Vec<String>,
+    #[command(flatten)]
+    filter: FilterArgs,
+    /// The most conversations to show [default: 10]
+    #[arg(long)]
+    limit: Option<usize>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let query = args.query.join(" ");
+    let hits =
+        search::search(&context.root()?, &query, &SearchOptions { limit: args.limit, filter: args.filter.into() })?;
+    context.out.print(
+        || json!({ "query": query, "count": hits.len(), "hits": hits.iter().map(as_json).collect::<Value>() }),
+        || lines_or(hits.iter().map(as_prose), "Nothing matches."),
+    );
+    Ok(())
+}
+
+pub fn as_json(hit: &Hit) -> Value {
+    let session = &hit.session;
+    json!({
+        "sessionId": session.id,
+        "sourceSessionId": session.source_session_id,
+        "title": session.title,
+        "source": session.source,
+        "createdAt": session.created_at,
+        "state": session.state,
+        "score": (hit.score * 1000.0).round() / 1000.0,
+        "coverage": hit.coverage,
+        "viaMeta": hit.seq == 0,
+        "viaSemantic": false,
+        "seq": hit.seq,
+        "snippet": hit.snippet,
+        "matches": hit.matches,
+        "provenance": { "sessionId": session.id, "msg": hit.seq },
+    })
+}
+
+pub fn as_prose(hit: &Hit) -> String {
+    let (mut snippet, mut done) = (String::new(), 0);
+    for span in &hit.matches {
+        let [start, end] = [span.start, span.end].map(|units| utf16_prefix(&hit.snippet, units).len());
+        snippet.extend([&hit.snippet[done..start], &strong(&hit.snippet[start..end])]);
+        done = end;
+    }
+    let place = hit.role.map_or("about".into(), |role| format!("#{} {}", hit.seq, role.name()));
+    format!("{}\n  {} {snippet}{}", session_line(&hit.session), faint(&place), &hit.snippet[done..])
+}

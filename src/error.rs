@@ -1,0 +1,86 @@
+//! The one error type. Each variant names the value at fault and the cure, and has a stable code.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rusqlite::ErrorCode;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0} has no memory library; run `srelay init` there")]
+    NoLibrary(PathBuf),
+    #[error("{path} is not set up automatically because it is {reason}; run `srelay init` there if it is a project")]
+    Excluded { path: PathBuf, reason: &'static str },
+    #[error("{0}")]
+    BadInput(String),
+    #[error("{path} is malformed: {reason}; correct it or move it away")]
+    BadFile { path: PathBuf, reason: String },
+    #[error("{0}")]
+    NotFound(String),
+    #[error("`{given}` matches several: {}; give more of it", candidates.join(", "))]
+    Ambiguous { given: String, candidates: Vec<String> },
+    #[error("{path} has {format} version {found}, newer than the {supported} that this release reads; upgrade srelay")]
+    NewerLibrary { path: PathBuf, format: &'static str, found: i64, supported: i64 },
+    #[error("the library (.sessionrelay/relay.sqlite) is damaged: {0}; it was left as it is; run `srelay doctor`")]
+    Corrupt(String),
+    #[error("the library (.sessionrelay/relay.sqlite) is read-only; make it and its folder writable")]
+    ReadOnly,
+    #[error("another program has kept the library locked for too long; try again when it has finished")]
+    Busy,
+    #[error("the disk is full, so the library was not changed; free some space and try again")]
+    DiskFull,
+    #[error("the library could not be used: {0}; run `srelay doctor`")]
+    Sqlite(rusqlite::Error),
+    #[error("{path}: {source}")]
+    Io { path: PathBuf, source: io::Error },
+    #[error("internal error, please report it: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    /// The name that programs match on.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NoLibrary(_) => "SRELAY_NO_LIBRARY",
+            Self::Excluded { .. } => "SRELAY_EXCLUDED",
+            Self::BadInput(_) | Self::BadFile { .. } => "SRELAY_BAD_INPUT",
+            Self::NotFound(_) => "SRELAY_NOT_FOUND",
+            Self::Ambiguous { .. } => "SRELAY_AMBIGUOUS",
+            Self::NewerLibrary { .. } => "SRELAY_NEWER_LIBRARY",
+            Self::Corrupt(_) => "SRELAY_CORRUPT_LIBRARY",
+            Self::ReadOnly => "SRELAY_READ_ONLY",
+            Self::Busy => "SRELAY_BUSY",
+            Self::DiskFull => "SRELAY_DISK_FULL",
+            Self::Sqlite(_) => "SRELAY_LIBRARY",
+            Self::Io { .. } => "SRELAY_IO",
+            Self::Internal(_) => "SRELAY_INTERNAL",
+        }
+    }
+
+    /// For `map_err`: ties an I/O failure to its path.
+    pub fn io(path: &Path) -> impl FnOnce(io::Error) -> Self + '_ {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Corrupt(error.to_string()),
+            Some(ErrorCode::ReadOnly) => Self::ReadOnly,
+            Some(ErrorCode::DatabaseBusy) => Self::Busy,
+            Some(ErrorCode::DiskFull) => Self::DiskFull,
+            _ => Self::Sqlite(error),
+        }
+    }
+}
+
+/// Runs `work`, turning a panic into an error: a host must outlive our bugs.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Internal(message.unwrap_or("a panic").to_owned()))
+    })
+}

@@ -1,0 +1,40 @@
+//! srelay carries what was decided, seen and accepted from one agent conversation to the next.
+//!
+//! Imports point downwards in this list.
+//!
+//! | Layer | Modules |
+//! |---|---|
+//! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable) |
+//! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
+//! | Filling it | [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
+//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`] |
+
+pub mod brief;
+pub mod capture;
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod digest;
+mod error;
+pub mod extract;
+pub mod files;
+pub mod index;
+pub mod library;
+pub mod memory;
+#[cfg(feature = "node")]
+pub mod node;
+pub mod project;
+pub mod search;
+pub mod sessions;
+pub mod setup;
+pub mod sources;
+pub mod text;
+pub mod time;
+
+pub use error::{Error, Result, catch_panic};
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

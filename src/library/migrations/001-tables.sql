@@ -1,0 +1,51 @@
+-- Our tables. A read-only library gets temporary copies of these, so nothing here may touch SessionRelay's.
+
+CREATE TABLE srelay_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- How far each transcript has been read. `size` and `stamp` tell an unchanged one without opening it.
+CREATE TABLE srelay_cursors (
+  source TEXT NOT NULL, locator TEXT NOT NULL, size INTEGER NOT NULL, stamp INTEGER NOT NULL, state TEXT NOT NULL,
+  PRIMARY KEY (source, locator)
+) WITHOUT ROWID;
+
+-- A digest of each message and tool call ever captured, and where it went. It outlives its session, so that a fork
+-- or a second reading cannot bring back what was archived or forgotten.
+CREATE TABLE srelay_seen (key INTEGER PRIMARY KEY, session INTEGER NOT NULL, seq INTEGER NOT NULL);
+
+CREATE TABLE srelay_subagents (
+  session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE, parent_id TEXT NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE srelay_touches (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  seq INTEGER NOT NULL, path TEXT NOT NULL, action TEXT NOT NULL
+);
+CREATE INDEX srelay_touches_session ON srelay_touches (session_id);
+
+-- Decisions and open questions. `origin` is extracted, recorded or inherited (from `sessions.decisions`);
+-- `closed` is retracted, resolved or superseded.
+CREATE TABLE srelay_items (
+  id TEXT PRIMARY KEY, session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE, seq INTEGER NOT NULL,
+  kind TEXT NOT NULL, text TEXT NOT NULL, at TEXT NOT NULL, fold INTEGER NOT NULL, origin TEXT NOT NULL,
+  pinned INTEGER NOT NULL DEFAULT 0, closed TEXT, closed_at TEXT, closed_by TEXT
+);
+CREATE INDEX srelay_items_session ON srelay_items (session_id, seq);
+CREATE INDEX srelay_items_listing ON srelay_items (kind = 'question', pinned, at, seq) WHERE closed IS NULL;
+CREATE INDEX srelay_items_closed ON srelay_items (fold, at) WHERE closed IS NOT NULL;
+
+-- Sessions whose index and items are behind. `from_seq` is the first message that changed; -1 means all of them.
+CREATE TABLE srelay_stale (session_id TEXT PRIMARY KEY, from_seq INTEGER NOT NULL) WITHOUT ROWID;
+
+-- A session as the index knows it. An id is never reused, so postings whose document is gone are simply dead.
+CREATE TABLE srelay_documents (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL UNIQUE REFERENCES sessions (id) ON DELETE CASCADE,
+  last_seq INTEGER NOT NULL, last_touch INTEGER NOT NULL, first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL,
+  is_subagent INTEGER NOT NULL, chinese_lead INTEGER NOT NULL, length INTEGER NOT NULL, lengths BLOB NOT NULL
+);
+CREATE INDEX srelay_documents_recent ON srelay_documents (last_ms, chinese_lead);
+
+CREATE TABLE srelay_segments (id INTEGER PRIMARY KEY, bytes INTEGER NOT NULL);
+CREATE TABLE srelay_blocks (segment INTEGER NOT NULL, last_term BLOB NOT NULL, data BLOB NOT NULL);
+CREATE UNIQUE INDEX srelay_blocks_term ON srelay_blocks (segment, last_term);
+
+INSERT INTO srelay_stale SELECT id, -1 FROM sessions;

@@ -1,0 +1,192 @@
+//! `relay.sqlite`, and the only SQL in the crate.
+//!
+//! A [`Library`] is one connection. [`Library::writer`] opens one for a piece of work and closes it afterwards;
+//! [`reader`] lends one that a long-lived host keeps for a moment. Each other file adds the methods for one table.
+
+mod cursors;
+mod documents;
+mod filter;
+mod items;
+mod messages;
+mod open;
+mod pool;
+mod segments;
+mod sessions;
+mod touches;
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql, Transaction, TransactionBehavior};
+
+pub use cursors::{Seen, Stamp};
+pub use documents::{Document, Stale};
+pub use filter::Filter;
+pub use items::{Closure, Item, ItemQuery, Kind, NewItem, Origin};
+pub use messages::{Message, NewMessage, Role};
+pub use pool::{Reader, close_idle, keep_readers_open, reader};
+pub use segments::Block;
+pub use sessions::{Counts, NewSession, Session, SessionNotes, session_id};
+pub use touches::{Action, Touch};
+
+use crate::Result;
+
+/// SQLite's `data_version`, and the values computed at that version.
+type Cache = (i64, HashMap<TypeId, Arc<dyn Any + Send + Sync>>);
+
+pub struct Library {
+    connection: Connection,
+    root: PathBuf,
+    access: Access,
+    cache: RefCell<Cache>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Read,
+    Write,
+    /// Our tables are temporary copies: the file is read-only, or has only SessionRelay's so far.
+    Overlay,
+}
+
+impl Library {
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn is_overlay(&self) -> bool {
+        self.access == Access::Overlay
+    }
+
+    /// Runs `work` in one write transaction, or as part of the one under way.
+    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.cache.take();
+        let behavior = if self.is_overlay() { TransactionBehavior::Deferred } else { TransactionBehavior::Immediate };
+        self.transaction(behavior, work)
+    }
+
+    /// Runs `work` on one unchanging view of the library.
+    pub fn snapshot<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.transaction(TransactionBehavior::Deferred, work)
+    }
+
+    fn transaction<T>(&self, behavior: TransactionBehavior, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
+        let transaction = Transaction::new_unchecked(&self.connection, behavior)?;
+        let result = work()?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    /// The last `T` that was computed here, if it still `fits` and nobody has written since. Call it in a snapshot.
+    pub fn cached<T: Any + Send + Sync>(
+        &self,
+        fits: impl FnOnce(&T) -> bool,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let version = self.value("PRAGMA data_version", [])?.unwrap_or_default();
+        if self.cache.borrow().0 != version {
+            self.cache.replace((version, HashMap::new()));
+        }
+        let known = self.cache.borrow().1.get(&TypeId::of::<T>()).and_then(|value| value.clone().downcast().ok());
+        if let Some(value) = known.filter(|value: &Arc<T>| fits(value)) {
+            return Ok(value);
+        }
+        let value = Arc::new(compute()?);
+        self.cache.borrow_mut().1.insert(TypeId::of::<T>(), value.clone());
+        Ok(value)
+    }
+
+    pub fn meta<T: FromSql>(&self, key: &str) -> Result<Option<T>> {
+        self.value("SELECT value FROM srelay_meta WHERE key = ?", [key])
+    }
+
+    pub fn set_meta(&self, key: &str, value: impl ToSql) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO srelay_meta VALUES (?, ?)", (key, value)).map(drop)
+    }
+
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.connection.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn row<T>(&self, sql: &str, params: impl Params, read: impl FnOnce(&Row) -> SqlResult<T>) -> Result<Option<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_row(params, read).optional()?)
+    }
+
+    /// The first column of the first row, unless there is none or it is NULL.
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.row(sql, params, |row| row.get(0))?.flatten())
+    }
+
+    fn rows<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> SqlResult<T>) -> Result<Vec<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_map(params, read)?.collect::<SqlResult<_>>()?)
+    }
+
+    /// Hands rows to `visit` until it answers `false`.
+    fn scan(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<bool>) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()? {
+            if !visit(row)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+type SqlResult<T> = rusqlite::Result<T>;
+
+/// A text column. SessionRelay can store half a surrogate pair, which is not UTF-8.
+fn text_at(row: &Row, column: usize) -> SqlResult<Option<String>> {
+    Ok(row.get_ref(column)?.as_bytes_or_null()?.map(|bytes| crate::text::decode(bytes).into_owned()))
+}
+
+/// SQLite's way of saying "no limit" is a negative one.
+fn sql_limit(limit: Option<usize>) -> i64 {
+    limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1)
+}
+
+/// An enum that is stored, printed and parsed by name.
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        pub enum $name { $($(#[$variant_doc])* #[serde(rename = $text)] $variant),+ }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text),+ }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::Error;
+
+            fn from_str(name: &str) -> $crate::Result<Self> {
+                $(if name.trim().eq_ignore_ascii_case($text) { return Ok(Self::$variant); })+
+                let (what, choices) = (stringify!($name).to_lowercase(), [$($text),+].join(", "));
+                Err($crate::Error::BadInput(format!("`{name}` is not a valid {what}; use one of: {choices}")))
+            }
+        }
+
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self, assign: rusqlite::types::Assign) -> rusqlite::Result<()> {
+                self.name().to_sql(assign)
+            }
+        }
+
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(value: rusqlite::types::ValueRef) -> rusqlite::types::FromSqlResult<Self> {
+                value.as_str()?.parse().map_err(|error| rusqlite::types::FromSqlError::Other(Box::new(error)))
+            }
+        }
+    };
+}
+use named_enum;

@@ -1,0 +1,206 @@
+//! Creating, opening, migrating and closing a library. One that is newer, damaged or read-only is never changed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags};
+
+use super::{Access, Library};
+use crate::project::{library_file, memory_folder, require_library};
+use crate::{Error, Result};
+
+const SESSIONRELAY_SCHEMA: &str = include_str!("migrations/sessionrelay.sql");
+const SESSIONRELAY_VERSION: i64 = 5;
+/// A fork of SessionRelay writes 6. It only adds tables, so it is accepted and left as it is.
+const NEWEST_SESSIONRELAY_VERSION: i64 = 6;
+
+/// Our own versions, in order: the tables, then what is attached to SessionRelay's.
+const MIGRATIONS: &[(&str, &str)] =
+    &[(include_str!("migrations/001-tables.sql"), include_str!("migrations/001-attachments.sql"))];
+const VERSION: i64 = MIGRATIONS.len() as i64;
+
+impl Library {
+    /// Creates the library of the project at `root` unless it has one. Of two racing calls, one creates it.
+    pub fn create(root: &Path) -> Result<bool> {
+        let (folder, file) = (memory_folder(root), library_file(root));
+        if file.exists() {
+            return Ok(false);
+        }
+        let draft = tempfile::Builder::new().prefix("new-").tempfile_in(&folder).map_err(Error::io(&folder))?;
+        let draft = draft.into_temp_path();
+        let library = Self::connect(root, &draft, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        // Messages waste a fifth of the default page, and a twentieth of this one.
+        library
+            .connection
+            .execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
+        library.migrate()?;
+        library.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL")?;
+        drop(library);
+        match draft.persist_noclobber(&file) {
+            Ok(()) => Ok(true),
+            Err(_) if file.exists() => Ok(false),
+            Err(failure) => Err(Error::io(&file)(failure.error)),
+        }
+    }
+
+    /// Opens the library that owns `folder` for writing, and brings its schema up to date.
+    pub fn writer(folder: &Path) -> Result<Self> {
+        let root = require_library(folder)?;
+        super::close_idle(Some(&root));
+        let mut library = Self::open(&root)?;
+        let version = library.checked_version()?;
+        if library.is_read_only()? {
+            return Err(Error::ReadOnly);
+        }
+        library.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")?;
+        if version < VERSION {
+            crate::project::protect_memory_folder(&root)?;
+            library.migrate()?;
+        }
+        library.access = Access::Write;
+        Ok(library)
+    }
+
+    pub(super) fn open_for_reading(root: &Path) -> Result<Self> {
+        let mut library = Self::open(root)?;
+        let version = library.checked_version()?;
+        if version < VERSION || library.is_read_only()? && library.has_stale()? {
+            library.overlay()?;
+        }
+        Ok(library)
+    }
+
+    pub fn is_read_only(&self) -> Result<bool> {
+        Ok(self.connection.is_readonly(rusqlite::MAIN_DB)?)
+    }
+
+    fn open(root: &Path) -> Result<Self> {
+        let file = library_file(root);
+        if is_writable(&file) {
+            let library = Self::connect(root, &file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            if !library.is_read_only()? {
+                return Ok(library);
+            }
+        }
+        // Reading a WAL database makes files beside it, unless SQLite is told that nothing is left in the log.
+        let has_log = fs::metadata(log_file(&file)).is_ok_and(|log| log.len() > 0);
+        let escaped = file.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+        let uri = format!("file:{escaped}?immutable={}", u8::from(!has_log));
+        Self::connect(root, Path::new(&uri), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
+    }
+
+    fn connect(root: &Path, file: &Path, flags: OpenFlags) -> Result<Self> {
+        let mut connection = Connection::open_with_flags(file, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        connection.set_prepared_statement_cache_capacity(64);
+        connection.busy_handler(Some(wait_for_lock))?;
+        connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
+        Ok(Self { connection, root: root.to_owned(), access: Access::Read, cache: Default::default() })
+    }
+
+    fn user_version(&self) -> Result<i64> {
+        Ok(self.value("PRAGMA user_version", [])?.unwrap_or_default())
+    }
+
+    pub(super) fn has_table(&self, name: &str) -> Result<bool> {
+        Ok(self.connection.table_exists(Some("main"), name)?)
+    }
+
+    fn own_version(&self) -> Result<i64> {
+        Ok(if self.has_table("srelay_meta")? { self.meta("version")?.unwrap_or_default() } else { 0 })
+    }
+
+    /// Our version of the file, once it is known to be a library that this release can read.
+    fn checked_version(&self) -> Result<i64> {
+        let newer =
+            |format, found, supported| Error::NewerLibrary { path: library_file(&self.root), format, found, supported };
+        let theirs = self.user_version()?;
+        if theirs > NEWEST_SESSIONRELAY_VERSION {
+            return Err(newer("SessionRelay schema", theirs, NEWEST_SESSIONRELAY_VERSION));
+        }
+        if !self.has_table("sessions")? || !self.has_table("messages")? {
+            return Err(Error::Corrupt("it is empty, or some other database".into()));
+        }
+        let ours = self.own_version()?;
+        if ours > VERSION { Err(newer("srelay schema", ours, VERSION)) } else { Ok(ours) }
+    }
+
+    fn migrate(&self) -> Result<()> {
+        self.write(|| {
+            self.connection.execute_batch(SESSIONRELAY_SCHEMA)?;
+            for (column, definition) in [("cleanup_at", "TEXT"), ("original_message_count", "INTEGER DEFAULT 0")] {
+                if !self.connection.column_exists(Some("main"), "sessions", column)? {
+                    self.connection.execute_batch(&format!("ALTER TABLE sessions ADD COLUMN {column} {definition}"))?;
+                }
+            }
+            if self.user_version()? < SESSIONRELAY_VERSION {
+                // SessionRelay's own step to version 5, which it will now not take.
+                self.run("DELETE FROM source_files WHERE source = 'zcode'", [])?;
+                self.connection.pragma_update(None, "user_version", SESSIONRELAY_VERSION)?;
+            }
+            for (tables, attachments) in MIGRATIONS.iter().skip(self.own_version()? as usize) {
+                self.connection.execute_batch(tables)?;
+                self.connection.execute_batch(attachments)?;
+            }
+            // The default of 1 MB makes FTS5 write and merge many small segments during a backfill.
+            self.run("INSERT INTO messages_fts (messages_fts, rank) VALUES ('hashsize', 33554432)", [])?;
+            self.set_meta("version", VERSION)
+        })
+    }
+
+    /// Shadows our tables with temporary ones, which can be brought up to date without touching the file.
+    fn overlay(&mut self) -> Result<()> {
+        let version = self.own_version()? as usize;
+        self.access = Access::Overlay;
+        self.connection.execute_batch("PRAGMA foreign_keys = OFF")?;
+        let create = |migrations: &[(&str, &str)]| {
+            let mut scripts = migrations.iter().map(|(tables, _)| tables.replace("CREATE TABLE", "CREATE TEMP TABLE"));
+            scripts.try_for_each(|script| self.connection.execute_batch(&script))
+        };
+        create(&MIGRATIONS[..version])?;
+        let tables = "SELECT name FROM temp.sqlite_schema WHERE type = 'table' AND name GLOB 'srelay_*'";
+        for table in self.rows(tables, [], |row| row.get::<_, String>(0))? {
+            let copy = format!("DELETE FROM temp.{table}; INSERT INTO temp.{table} SELECT * FROM main.{table}");
+            self.connection.execute_batch(&copy)?;
+        }
+        if version > 0 {
+            // Documents that were deleted must not lend their ids, and so their postings, to new ones.
+            let counters =
+                "DELETE FROM temp.sqlite_sequence; INSERT INTO temp.sqlite_sequence SELECT * FROM main.sqlite_sequence";
+            self.connection.execute_batch(counters)?;
+        }
+        Ok(create(&MIGRATIONS[version..])?)
+    }
+
+    /// Trades memory for speed during a backfill.
+    pub fn prepare_for_bulk(&self) -> Result<()> {
+        Ok(self.connection.execute_batch("PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000")?)
+    }
+}
+
+impl Drop for Library {
+    /// Leaves everything in the main file, so that copying or replacing that file alone is safe.
+    fn drop(&mut self) {
+        if self.access == Access::Write && self.connection.total_changes() > 0 {
+            // Another connection may be in the way; the log is then emptied by whoever closes last.
+            let _ = self.connection.busy_timeout(Duration::ZERO);
+            let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+    }
+}
+
+/// Polls often, unlike SQLite's own back-off, so as to catch the gaps between another writer's transactions.
+fn wait_for_lock(attempts: i32) -> bool {
+    std::thread::sleep(Duration::from_micros(500));
+    attempts < 60_000
+}
+
+fn is_writable(file: &Path) -> bool {
+    let allows_writing = |path: &Path| fs::metadata(path).is_ok_and(|metadata| !metadata.permissions().readonly());
+    // On Windows the read-only flag of a folder means something else.
+    allows_writing(file) && (cfg!(windows) || file.parent().is_some_and(allows_writing))
+}
+
+pub(super) fn log_file(file: &Path) -> PathBuf {
+    file.with_extension("sqlite-wal")
+}

@@ -1,0 +1,42 @@
+//! Giving a project a library.
+
+use std::path::{Path, PathBuf};
+
+use crate::library::Library;
+use crate::project::{self, Config, Places, registry};
+use crate::{Error, Result, capture};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Initialized {
+    pub root: PathBuf,
+    pub created: bool,
+}
+
+/// Creates the library of the project that `folder` belongs to, and captures nothing. With `auto`, nobody asked
+/// for it, so folders that are never a project are refused.
+pub fn init(places: &Places, folder: &Path, auto: bool) -> Result<Initialized> {
+    if !folder.is_dir() {
+        return Err(Error::BadInput(format!("`{}` is not a folder; give the project's folder", folder.display())));
+    }
+    let project::Owner { root, has_library, .. } = project::project_of(places, folder);
+    let mut created = false;
+    if !has_library {
+        if let Some(reason) = project::exclusion(places, &root).filter(|_| auto) {
+            return Err(Error::Excluded { path: root, reason });
+        }
+        project::protect_memory_folder(&root)?;
+        created = Library::create(&root)?;
+    }
+    let library = Library::writer(&root)?;
+    maintain(places, &library, &mut Config::load(&root)?)?;
+    capture::remember_roots(&library)?;
+    Ok(Initialized { root, created })
+}
+
+/// Puts back what should be around a library and may have been lost. Returns a warning if the registry, which
+/// is only a convenience, cannot be written.
+pub(crate) fn maintain(places: &Places, library: &Library, config: &mut Config) -> Result<Option<String>> {
+    project::protect_memory_folder(library.root())?;
+    config.ensure_identity(&library.project_id(config)?)?;
+    Ok(registry::touch(places, library.root()).err().map(|error| format!("the project was not registered: {error}")))
+}
