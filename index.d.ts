@@ -1,0 +1,347 @@
+// Generated from src/node by `npm run build`.
+
+export interface Binding {
+  /** The folder of the project that the conversation is, or would be, bound to. */
+  root: string
+}
+
+/**
+ * What to tell an agent: pinned and recent decisions, then open questions; `''` if there are none.
+ * It only reads, never waits for a writer, and is byte-identical until memory changes.
+ */
+export declare function brief(root: string, options?: BriefOptions | undefined | null): string
+
+export interface BriefOptions {
+  /** The most UTF-16 units to use; 1200 by default. */
+  maxChars?: number
+  /** By default the configured language, else that of the project's conversations. */
+  lang?: 'en' | 'zh'
+}
+
+/** Drops the conversation's proposal, and says whether it had one. A confirmed binding stays. */
+export declare function cancelBind(scope: string): boolean
+
+/**
+ * Closes the libraries that were kept open after reading, which otherwise happens within about a second.
+ * On Windows, call it before moving or deleting a project.
+ */
+export declare function close(): void
+
+/** Applies the conversation's proposal. Call it only with a person's consent. */
+export declare function confirmBind(scope: string): Binding
+
+/** What was decided: pinned first, then newest first, with restatements folded. */
+export declare function decisions(root: string, options?: ItemOptions | undefined | null): Array<Item>
+
+export interface FileVisit {
+  sessionId: string
+  sourceSessionId: string
+  source: string
+  title: string
+  createdAt: string
+  snippet: string
+  /** The most that a tool call did with the file; absent if it was only mentioned. */
+  action?: 'search' | 'read' | 'edit' | 'write'
+  decisions: Array<Item>
+}
+
+/** The conversations that touched or mentioned a file, newest first, with what they decided. */
+export declare function history(root: string, file: string, options?: SearchOptions | undefined | null): Array<FileVisit>
+
+export interface Hit {
+  sessionId: string
+  sourceSessionId: string
+  source: string
+  title: string
+  createdAt: string
+  /** The message that the snippet is from; 0 if only the title, tags or touched files matched. */
+  seq: number
+  snippet: string
+  /** Where the query's words are in the snippet. */
+  matches: Array<Span>
+  /** Higher is better; comparable within one search only. */
+  score: number
+}
+
+/** Creates the project's library unless it has one. It captures nothing: call `sync` next. */
+export declare function init(dir: string, options?: InitOptions | undefined | null): Initialized
+
+export interface Initialized {
+  /** The project's folder: the repository's root if `dir` is inside one. */
+  root: string
+  created: boolean
+}
+
+export interface InitOptions {
+  /** Nobody asked for it, so refuse folders that are never a project, with `SRELAY_EXCLUDED`. */
+  auto?: boolean
+}
+
+/** A decision or an open question. */
+export interface Item {
+  id: string
+  text: string
+  /** `negative` is a rejection. */
+  kind: 'decision' | 'negative' | 'question'
+  pinned: boolean
+  /** Why it no longer counts, if it does not. */
+  closed?: 'retracted' | 'resolved' | 'superseded'
+  /** When it was said, as an ISO time in UTC. */
+  at: string
+  source: string
+  sessionId: string
+  sourceSessionId: string
+  /** The message that it is from. */
+  seq: number
+}
+
+export interface ItemOptions {
+  /** Only from this client, such as `claude-code`, `codex`, `dsh` or `note`. */
+  source?: string
+  /** Only with this topic, or with it in the title. */
+  topic?: string
+  /** Only with this tag. */
+  tag?: string
+  /** Only conversations that touched or mentioned this file or folder. */
+  file?: string
+  /** Only from this day or time on, such as `2026-03-05` or `7d`. */
+  since?: string
+  /** Only up to and including this day or time. */
+  until?: string
+  /** r" All by default. */
+  limit?: number
+  kind?: 'decision' | 'negative'
+  /** r" Include those retracted, resolved or superseded. */
+  includeClosed?: boolean
+}
+
+/** The project's conversations, most recently active first. */
+export declare function list(root: string, options?: ListOptions | undefined | null): Array<Session>
+
+export interface ListOptions {
+  /** Only from this client, such as `claude-code`, `codex`, `dsh` or `note`. */
+  source?: string
+  /** Only with this topic, or with it in the title. */
+  topic?: string
+  /** Only with this tag. */
+  tag?: string
+  /** Only conversations that touched or mentioned this file or folder. */
+  file?: string
+  /** Only from this day or time on, such as `2026-03-05` or `7d`. */
+  since?: string
+  /** Only up to and including this day or time. */
+  until?: string
+  /** r" All by default. */
+  limit?: number
+  state?: string
+}
+
+export interface Message {
+  /** Its number in the conversation. Numbers rise, with gaps. */
+  seq: number
+  role: 'user' | 'assistant' | 'system'
+  content: string
+  createdAt?: string
+}
+
+/** Keeps a decision at the top of the brief. `item` is its id, or words that only it has. */
+export declare function pin(root: string, item: string): Item
+
+export interface Progress {
+  /** Bytes of transcript read so far. */
+  done: number
+  total: number
+}
+
+/** Proposes that a conversation use another project's memory. Nothing changes until `confirmBind`. */
+export declare function proposeBind(scope: string, projectPath: string): Binding
+
+/** Up to three earlier decisions that clearly bear on a prompt and are not in the brief, as text; usually `''`. */
+export declare function recall(root: string, prompt: string, options?: RecallOptions | undefined | null): string
+
+export interface RecallOptions {
+  /** The conversation's id. With it, each decision is recalled only once. */
+  scope?: string
+  lang?: 'en' | 'zh'
+}
+
+/** Writes down a decision or a question, with secrets redacted. It is in the next brief. */
+export declare function record(root: string, text: string, options?: RecordOptions | undefined | null): Recorded
+
+export interface Recorded {
+  id: string
+  /** The note that holds it. */
+  sessionId: string
+}
+
+export interface RecordOptions {
+  /** `decision` by default. */
+  kind?: 'decision' | 'negative' | 'question'
+  /** Keep it at the top of the brief. */
+  pinned?: boolean
+  /** The id of a decision that this replaces, or of a question that it answers; or several. */
+  supersedes?: string | Array<string>
+  tags?: Array<string>
+}
+
+/** The conversations most like a given one. */
+export declare function related(root: string, sessionId: string, options?: RelatedOptions | undefined | null): Array<Related>
+
+export interface Related {
+  sessionId: string
+  sourceSessionId: string
+  source: string
+  title: string
+  score: number
+  /** The words, files and tags that it shares. */
+  shared: Array<string>
+}
+
+export interface RelatedOptions {
+  /** 5 by default. */
+  limit?: number
+}
+
+/** Undoes a `retract`, a `resolve` or a `supersedes`. */
+export declare function reopen(root: string, item: string): Item
+
+export interface Resolution {
+  /**
+   * `uninitialized`: the project has no library yet. `excluded`: nor does it get one unasked.
+   * `dangling`: nothing says which project is meant.
+   */
+  status: 'resolved' | 'uninitialized' | 'excluded' | 'dangling'
+  /** The project's folder; absent only when dangling. */
+  root?: string
+  via?: 'binding' | 'cwd' | 'env' | 'dsh-session' | 'registry'
+  /** Projects to offer when dangling. */
+  candidates: Array<string>
+  /** Why the folder is excluded. */
+  reason?: string
+}
+
+/** Closes an open question. It stays in the history. */
+export declare function resolve(root: string, item: string, note?: string | undefined | null): Item
+
+export interface ResolveOptions {
+  /** The conversation's working directory. If given, no other project is ever chosen in its place. */
+  cwd?: string
+  /** The conversation's id, whose confirmed binding comes first. */
+  scope?: string
+}
+
+/**
+ * Which project a conversation belongs to: its binding, else its `cwd`, else `SRELAY_PROJECT_ROOT`, else DSH's one
+ * recently active project, else the one registered project. It never guesses, and changes nothing.
+ */
+export declare function resolveProject(options?: ResolveOptions | undefined | null): Resolution
+
+/** Takes a wrong decision out of the brief and the listing. It stays in the history. */
+export declare function retract(root: string, item: string, note?: string | undefined | null): Item
+
+/** Finds conversations by words, a question or a `"quoted phrase"`, in any language. Any string is a valid query. */
+export declare function search(root: string, query: string, options?: SearchOptions | undefined | null): SearchResult
+
+export interface SearchOptions {
+  /** Only from this client, such as `claude-code`, `codex`, `dsh` or `note`. */
+  source?: string
+  /** Only with this topic, or with it in the title. */
+  topic?: string
+  /** Only with this tag. */
+  tag?: string
+  /** Only conversations that touched or mentioned this file or folder. */
+  file?: string
+  /** Only from this day or time on, such as `2026-03-05` or `7d`. */
+  since?: string
+  /** Only up to and including this day or time. */
+  until?: string
+  /** r" 10 by default, and 20 for `history`. */
+  limit?: number
+}
+
+export interface SearchResult {
+  /** One a conversation, best first. */
+  hits: Array<Hit>
+}
+
+/** A conversation, or a note. */
+export interface Session {
+  sessionId: string
+  /** The client's own id for it. */
+  sourceSessionId: string
+  source: string
+  title: string
+  messageCount: number
+  /** ISO times in UTC. */
+  createdAt: string
+  lastEventAt: string
+  /** SessionRelay's lifecycle: `active`, `pending_end` or `confirmed`. */
+  state: string
+  /** It holds the replies of a subagent, and nothing that the person said. */
+  subagent: boolean
+}
+
+/** A conversation's messages. `sessionId` may be a unique start of the id, or the client's own id. */
+export declare function show(root: string, sessionId: string, options?: ShowOptions | undefined | null): Shown
+
+export interface Shown {
+  session: Session
+  messages: Array<Message>
+  /** Some message in the range was left out or shortened. */
+  truncated: boolean
+  /** The `seq` to go on from, if messages were left out. */
+  next?: number
+}
+
+export interface ShowOptions {
+  /** The first and last `seq` to show, as `10:40`, `10:` or `:40`. */
+  range?: string
+  role?: 'user' | 'assistant'
+  /** The most messages to return. */
+  limit?: number
+  /** The most text to return, in UTF-16 units; about 16 million by default. */
+  maxChars?: number
+}
+
+/** Offsets into a snippet, as for `slice`. */
+export interface Span {
+  start: number
+  end: number
+}
+
+/** Captures what is new in the project's conversations, from every client. */
+export declare function sync(root: string, options?: SyncOptions | undefined | null): SyncResult
+
+/** `sync`, off the JavaScript thread. */
+export declare function syncAsync(root: string, options?: SyncOptions | undefined | null): Promise<SyncResult>
+
+export interface SyncOptions {
+  /** Only these clients, such as `['dsh']`. */
+  sources?: Array<string>
+  /** Stop after about this long, newest conversations first; see `complete` in the result. */
+  budgetMs?: number
+  /** Called by `syncAsync` as it goes. What it throws is ignored. */
+  onProgress?: (progress: Progress) => void
+}
+
+export interface SyncResult {
+  newSessions: number
+  newMessages: number
+  /** Lines that were damaged or over the size limit, and so were skipped. */
+  badLines: number
+  /** Each names a file and what was wrong with it. */
+  warnings: Array<string>
+  /** Conversations kept out by an ignore rule or because they were forgotten. */
+  blocked: number
+  /** `false` if `budgetMs` ran out first. */
+  complete: boolean
+}
+
+/** Ends the conversation's confirmed binding, and says whether it had one. */
+export declare function unbind(scope: string): boolean
+
+/** Lets a pinned decision age like any other. */
+export declare function unpin(root: string, item: string): Item
+
+/** The questions that were put off or never answered, newest first. */
+export declare function unresolved(root: string, options?: ItemOptions | undefined | null): Array<Item>
