@@ -1,8 +1,10 @@
-//! The cues of each language, compiled on first use. Both files have a section for every [`Cue`], and say what it means.
+//! The cues of each language, compiled on first use. Both files have a section for every [`Cue`], and
+//! `cues/en.txt` says what it is for.
 
-use once_cell::sync::Lazy;
+use once_cell::sync::{Lazy, OnceCell};
 
-use super::pattern::{GroupId, Patterns};
+use super::notation::Compiler;
+use super::pattern::{Group, Index, Patterns};
 
 macro_rules! cues {
     ($($cue:ident $name:literal),* $(,)?) => {
@@ -13,30 +15,43 @@ macro_rules! cues {
 }
 
 cues! {
-    Filler "filler", Lead "lead", Chore "chore", Standing "standing", Contrast "contrast",
-    Because "because", Reason "reason", Asks "asks", Request "request", Tag "tag",
-    Doubt "doubt", Condition "condition", Hearsay "hearsay", Passing "passing", TakenBack "taken-back", Vague "vague",
-    Choice "choice", Rejection "rejection", Directive "directive", Ban "ban",
+    // Words
+    Filler "filler", Lead "lead", NoSubject "no-subject", Common "common", Chore "chore", Technical "technical",
+    Convention "convention", Standing "standing", Contrast "contrast", Because "because", Reason "reason",
+    // Mood
+    Asks "asks", Request "request", Tag "tag", Doubt "doubt", Condition "condition", Hearsay "hearsay", Pivot "pivot",
+    Passing "passing", Errand "errand", Trouble "trouble", TakenBack "taken-back", Alternative "alternative",
+    // Decisions
+    Choice "choice", LikelyChoice "likely-choice", Directive "directive", Hint "hint", Final "final", Vague "vague",
+    Rejection "rejection", LikelyRejection "likely-rejection", Ban "ban",
     AgentChoice "agent-choice", AgentRejection "agent-rejection", Narration "narration",
-    Paste "paste", DecisionHeading "decision-heading", OpenHeading "open-heading",
-    Accept "accept", Decline "decline", Amend "amend", Proposal "proposal", Idea "idea", Offer "offer", GoAhead "go-ahead",
-    Pick "pick", Recommended "recommended", Alternative "alternative",
-    PutOff "put-off", Unsure "unsure", DesignQuestion "design-question", Common "common",
+    // Headings
+    Paste "paste", OwnWords "own-words", DecisionHeading "decision-heading", RulesHeading "rules-heading",
+    OpenHeading "open-heading", Background "background",
+    // Proposals and replies
+    Proposal "proposal", Idea "idea", Report "report", Offer "offer", GoAhead "go-ahead", Recommended "recommended",
+    Accept "accept", Nod "nod", Decline "decline", Amend "amend", Also "also", Pick "pick",
+    // Open questions
+    PutOff "put-off", Unsure "unsure", Closed "closed", CannotTell "cannot-tell", DesignQuestion "design-question",
+    Clarifying "clarifying",
 }
 
 pub struct Language {
     pub patterns: Patterns,
-    sections: Vec<GroupId>,
+    sections: Vec<(Group, OnceCell<Box<Index>>)>,
 }
 
 impl Language {
     fn compile(source: &'static str) -> Self {
-        let patterns = Patterns::compile(source);
-        Self { sections: SECTIONS.iter().map(|name| patterns.section(name)).collect(), patterns }
+        let compiler = Compiler::run(source);
+        let sections = SECTIONS.iter().map(|name| (compiler.section(name), OnceCell::new())).collect();
+        Self { patterns: compiler.patterns, sections }
     }
 
-    pub fn section(&self, cue: Cue) -> GroupId {
-        self.sections[cue as usize]
+    #[inline]
+    pub fn index(&self, cue: Cue) -> &Index {
+        let (group, index) = &self.sections[cue as usize];
+        index.get_or_init(|| Box::new(self.patterns.index(*group)))
     }
 }
 

@@ -1,173 +1,129 @@
 //! Tells when two lines say the same. Only words that carry nothing are dropped, and order is kept, so a negation,
-//! another subject or "X over Y" turned round never folds. Needs no set-up, since the brief calls it on a cold start.
+//! another subject or "X over Y" turned round never folds. It needs no set-up and stops at the first difference, since
+//! the brief compares many pairs on a cold start.
 
 use super::token::is_han;
 
 /// Ways of opening a decision, dropped from the start only. A longer one comes before its own beginning.
+#[rustfmt::skip]
 const LEAD_INS: &[&str] = &[
-    "ok",
-    "okay",
-    "so",
-    "and",
-    "also",
-    "then",
-    "yes",
-    "yeah",
-    "alright",
-    "actually",
-    "final",
-    "decision",
-    "we",
-    "i",
-    "weve",
-    "ive",
-    "well",
-    "ill",
-    "were",
-    "im",
-    "have",
-    "are",
-    "will",
-    "should",
-    "decided on",
-    "decided",
-    "agreed",
-    "going to",
-    "gonna",
-    "to",
-    "lets",
-    "let us",
-    "from now on",
-    "going forward",
-    "好的",
-    "好",
-    "那么",
-    "那",
-    "嗯",
-    "所以",
-    "我们",
-    "咱们",
-    "我",
-    "最终",
-    "最后",
-    "已经",
-    "决定",
-    "确定",
-    "结论",
-    "以后",
-    "今后",
-    "就",
-    "还是",
-    "请",
+    "ok", "okay", "so", "and", "also", "then", "yes", "yeah", "alright", "actually", "final", "decision", "we", "i",
+    "weve", "ive", "well", "ill", "were", "im", "have", "are", "will", "should", "decided on", "decided", "agreed",
+    "going to", "gonna", "to", "lets", "let us", "from now on", "going forward", "好的", "好", "那么", "那", "嗯", "所以",
+    "我们", "咱们", "我", "最终", "最后", "已经", "决定", "确定", "结论", "以后", "今后", "就", "还是", "请",
 ];
-const FILLERS: &[&str] = &["the", "an", "please", "just", "really", "吧", "了", "啊", "呀", "哦", "啦"];
-/// Each spelling and the word that it counts as.
-const SYNONYMS: &[(&str, &str)] = &[
-    ("go with", "use"),
-    ("going with", "use"),
-    ("went with", "use"),
-    ("using", "use"),
-    ("adopt", "use"),
-    ("chose", "use"),
-    ("choose", "use"),
-    ("do not", "not"),
-    ("dont", "not"),
-    ("wont", "not"),
-    ("not to", "not"),
-    ("采用", "用"),
-    ("使用", "用"),
-    ("选用", "用"),
-    ("选择", "用"),
-    ("不要", "不"),
-    ("别用", "不用"),
+const FILLERS: &[&str] = &["the", "a", "an", "please", "just", "really", "吧", "了", "啊", "呀", "哦", "啦"];
+/// Each word, and the other spellings that count as it.
+const SYNONYMS: &[(&str, &[&str])] = &[
+    ("use", &["go with", "going with", "went with", "using", "adopt", "chose", "choose"]),
+    ("not", &["do not", "dont", "wont", "not to"]),
+    ("用", &["采用", "使用", "选用", "选择"]),
+    ("不", &["不要", "别"]),
 ];
 /// Dropped as well by [`near_duplicates`].
-const SLIGHT: &[&str] = &[
-    "use", "for", "as", "our", "my", "is", "are", "be", "always", "here", "用", "的", "来", "做", "都", "统一", "一律",
-    "作为",
-];
+const SLIGHT: &[&str] =
+    &["use", "for", "as", "our", "my", "is", "are", "be", "always", "here", "用", "的", "来", "做", "都"];
 const REASONS: &[&str] = &["because", "since", "因为"];
 
 /// Equal for restatements that differ only in case, punctuation, spacing, filler or lead-in.
 pub fn fold_key(text: &str) -> String {
-    essence(text).trim_end().to_owned()
+    let mut key = String::with_capacity(text.len());
+    for word in essence(text, &[]) {
+        key.extend(letters(word).chain([' ']));
+    }
+    if key.pop().is_some() { key } else { text.trim().to_lowercase() }
 }
 
-/// Like equal [`fold_key`]s, but small words may differ too, and one side may add a reason.
+/// Like equal [`fold_key`]s, but small words and the reasons given may differ too.
 pub fn near_duplicates(a: &str, b: &str) -> bool {
-    let (a, b) = (essence(a), essence(b));
-    gist(&a).eq(gist(&b)) && (a == b || gist(&a).next().is_some())
+    let gist = |text| essence(text, REASONS).filter(|word| !is_among(word, SLIGHT));
+    let (mut ours, mut theirs) = (gist(a), gist(b));
+    let mut shared = false;
+    loop {
+        match (ours.next(), theirs.next()) {
+            (Some(our), Some(their)) if letters(our).eq(letters(their)) => shared = true,
+            (None, None) => return shared || fold_key(a) == fold_key(b),
+            _ => return false,
+        }
+    }
 }
 
-fn gist(essence: &str) -> impl Iterator<Item = &str> {
-    let mut rest = essence;
-    let mut opening = true;
-    std::iter::from_fn(move || {
-        while let Some(after) = strip_any(rest, SLIGHT) {
-            rest = after;
+/// The words that count, up to any of `endings`.
+fn essence<'a>(text: &'a str, endings: &'static [&str]) -> impl Iterator<Item = &'a str> {
+    let mut words = Words(text);
+    while let Some(rest) = words.after_any(LEAD_INS).or_else(|| words.after_any(FILLERS)) {
+        words = rest;
+    }
+    let counted = std::iter::from_fn(move || {
+        if words.after_any(endings).is_some() {
+            return None;
         }
-        let (word, after) = rest.split_once(' ').filter(|_| opening || strip_any(rest, REASONS).is_none())?;
-        (rest, opening) = (after, false);
+        let synonym = SYNONYMS.iter().find_map(|(word, spellings)| Some((*word, words.after_any(spellings)?)));
+        synonym.inspect(|(_, rest)| words = *rest).map(|(word, _)| word).or_else(|| words.next())
+    });
+    counted.filter(|word| !is_among(word, FILLERS))
+}
+
+fn is_among(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+fn letters(word: &str) -> impl Iterator<Item = char> {
+    word.chars().filter(|letter| !matches!(letter, '\'' | '’')).flat_map(char::to_lowercase)
+}
+
+/// The words and single Han characters of a text. Signs that tell names and values apart stay: C and C++, 1.5 and 15,
+/// `<` and `>`.
+#[derive(Clone, Copy)]
+struct Words<'a>(&'a str);
+
+impl Words<'_> {
+    /// What follows the first of the phrases that comes next.
+    fn after_any(mut self, phrases: &[&str]) -> Option<Self> {
+        self.0 = &self.0[self.next_start()?..];
+        let initial = self.0.as_bytes()[0].to_ascii_lowercase();
+        let (first, rest) =
+            phrases.iter().any(|phrase| phrase.as_bytes()[0] == initial).then(|| (self.next(), self))?;
+        let lead = first?.chars().next()?.to_ascii_lowercase();
+        phrases.iter().filter(|phrase| phrase.starts_with(lead)).find_map(|phrase| {
+            let (mut ours, mut rest) = (Words(phrase), rest);
+            let same = |our: &str, their: Option<&str>| their.is_some_and(|their| our.chars().eq(letters(their)));
+            (same(ours.next()?, first) && ours.all(|our| same(our, rest.next()))).then_some(rest)
+        })
+    }
+
+    fn next_start(&self) -> Option<usize> {
+        let opens = |&(at, letter): &(usize, char)| {
+            letter.is_alphanumeric() || self.is_operator(at, letter) || self.is_in_number(at, letter)
+        };
+        self.0.char_indices().find(opens).map(|(at, _)| at)
+    }
+
+    fn is_operator(&self, at: usize, letter: char) -> bool {
+        matches!(letter, '<' | '>' | '=' | '≤' | '≥') || (letter == '!' && self.0[at..].starts_with("!="))
+    }
+
+    fn is_in_number(&self, at: usize, letter: char) -> bool {
+        matches!(letter, '.' | '-') && self.0[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+    }
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        self.0 = &self.0[self.next_start()?..];
+        let mut letters = self.0.char_indices();
+        let first = letters.next()?.1;
+        let alone = is_han(first) || self.is_operator(0, first);
+        let continues = |at: usize, letter: char| {
+            (!is_han(letter) && letter.is_alphanumeric())
+                || matches!(letter, '+' | '#' | '\'' | '’')
+                || self.is_in_number(at, letter)
+        };
+        let end = letters.find(|&(at, letter)| alone || !continues(at, letter)).map_or(self.0.len(), |(at, _)| at);
+        let (word, rest) = self.0.split_at(end);
+        self.0 = rest;
         Some(word)
-    })
-}
-
-/// The words that count, each followed by a space.
-fn essence(text: &str) -> String {
-    let words = words(text);
-    let mut rest = words.as_str();
-    while let Some(after) = strip_any(rest, LEAD_INS).or_else(|| strip_any(rest, FILLERS)) {
-        rest = after;
     }
-    let mut kept = String::with_capacity(rest.len());
-    while let Some((word, after)) = rest.split_once(' ') {
-        let synonym = SYNONYMS.iter().find_map(|(spelling, word)| Some((*word, strip(rest, spelling)?)));
-        let (word, after) = synonym.unwrap_or((word, after));
-        // A last "a" is a name: "plan A".
-        if !FILLERS.contains(&word)
-            && (word != "a" || after.is_empty() || kept.ends_with("plan ") || kept.ends_with("option "))
-        {
-            kept.push_str(&self::words(word));
-        }
-        rest = after;
-    }
-    if kept.is_empty() { words } else { kept }
-}
-
-fn strip_any<'a>(words: &'a str, phrases: &[&str]) -> Option<&'a str> {
-    let first = words.as_bytes().first()?;
-    phrases.iter().filter(|phrase| phrase.as_bytes()[0] == *first).find_map(|phrase| strip(words, phrase))
-}
-
-fn strip<'a>(words: &'a str, phrase: &str) -> Option<&'a str> {
-    if phrase.as_bytes()[0].is_ascii() {
-        return words.strip_prefix(phrase)?.strip_prefix(' ');
-    }
-    phrase.chars().try_fold(words, |rest, letter| rest.strip_prefix(letter)?.strip_prefix(' '))
-}
-
-/// Lower-case words and single Han characters, each followed by a space. Signs that tell names and values apart stay:
-/// C and C++, 1.5 and 15, `<` and `>`.
-fn words(text: &str) -> String {
-    let mut words = String::with_capacity(text.len() + text.len() / 2);
-    let close = |words: &mut String| {
-        if !words.is_empty() && !words.ends_with(' ') {
-            words.push(' ');
-        }
-    };
-    let mut letters = text.chars().peekable();
-    while let Some(letter) = letters.next() {
-        let next = letters.peek().copied().unwrap_or(' ');
-        let numeric = matches!(letter, '.' | '-') && next.is_ascii_digit() && !words.ends_with(char::is_alphabetic);
-        if is_han(letter) || matches!(letter, '<' | '>' | '=' | '≤' | '≥') || (letter == '!' && next == '=') {
-            close(&mut words);
-            words.extend([letter, ' ']);
-        } else if letter.is_alphanumeric() || matches!(letter, '+' | '#') || numeric {
-            words.extend(letter.to_lowercase());
-        } else if !matches!(letter, '\'' | '’') {
-            close(&mut words);
-        }
-    }
-    close(&mut words);
-    words
 }

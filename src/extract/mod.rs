@@ -1,13 +1,17 @@
 //! Finds what a conversation decided, rejected and left open, in English and Chinese, with no model.
 //!
-//! [`extract`] takes [`Turn`]s and gives [`Finding`]s. `prose` cuts a turn into the sentences that its speaker wrote, and
-//! `phrase` reads one of them against the cues of its language (`cues/*.txt`, in the notation of `pattern`). Then
-//! `statement` finds what a turn decides by itself, `reply` what the person's answer makes of the agent's proposal, and
-//! `question` what stayed open. `wording` makes the stored line, and `fold` tells when two lines say the same.
+//! [`extract`] takes [`Turn`]s and gives [`Finding`]s. `prose` cuts a turn into the sentences that its speaker wrote,
+//! and `phrase` reads one against the cues of its language (`cues/*.txt`, written in `notation`, matched by `pattern`).
+//! `claim` judges one sentence and `statement` one turn; `reply` finds what the person's answer makes of the agent's
+//! `offer`, `host` reads the host's dialogs, and `question` finds what stayed open. `wording` makes the stored line,
+//! and `fold` tells when two lines say the same.
 
+mod claim;
 mod cues;
 mod fold;
 mod host;
+mod notation;
+mod offer;
 mod options;
 mod pattern;
 mod phrase;
@@ -24,10 +28,10 @@ mod tests;
 pub use fold::{fold_key, near_duplicates};
 
 /// Raised whenever the rules or cues change, so that stored findings are extracted again.
-pub const RULES_VERSION: i64 = 1;
+pub const RULES_VERSION: i64 = 2;
 /// A finding depends only on turns at most this far before or after its `index`.
 pub const CONTEXT: usize = 12;
-/// Opens each line of a person's turn that answers a host's multiple-choice question: `[Answered] <question> → <answer>`.
+/// Opens each line of a person's answers to a host's multiple-choice questions: `[Answered] <question> → <answer>`.
 pub const ANSWER_MARK: &str = "[Answered] ";
 /// Opens an agent's turn that is a plan in Markdown.
 pub const PLAN_MARK: &str = "[Plan]\n";
@@ -72,10 +76,14 @@ pub struct Finding {
 /// The findings of a conversation, in the order of its turns.
 pub fn extract(turns: &[Turn]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, turn) in turns.iter().enumerate() {
+    for (index, &turn) in turns.iter().enumerate() {
         match turn.speaker {
             Speaker::Agent if turn.text.starts_with(PLAN_MARK) => {}
-            Speaker::Agent => findings.extend(statement::by_agent(turns, index)),
+            Speaker::Agent => {
+                let said = phrase::read_turn(turn);
+                findings.extend(statement::by_agent(&said, index));
+                findings.extend(question::listed(&said, index));
+            }
             Speaker::Person if turn.text.starts_with(ANSWER_MARK) => findings.extend(host::answers(turn.text, index)),
             Speaker::Person => findings.extend(by_person(turns, index)),
         }
@@ -83,17 +91,21 @@ pub fn extract(turns: &[Turn]) -> Vec<Finding> {
     findings.extend(question::at_the_end(turns));
     findings.sort_by_key(|finding| finding.index);
     let mut seen = std::collections::HashSet::new();
-    findings.retain(|finding| seen.insert((finding.index, fold_key(&finding.text))));
+    findings.retain(|finding| !finding.text.is_empty() && seen.insert((finding.index, fold_key(&finding.text))));
+    question::drop_settled(&mut findings);
     findings
 }
 
 fn by_person(turns: &[Turn], index: usize) -> Vec<Finding> {
-    let said = phrase::read_turn(turns[index].text);
-    let offer = reply::Offer::before(turns, index);
+    let said = phrase::read_turn(turns[index]);
+    let offer = offer::Offer::before(turns, index);
     let answer = host::approved_plan(turns, index, &said).or_else(|| reply::settle(&offer, &said));
-    let (mut findings, used) = answer.map_or((Vec::new(), 0), |answer| (answer.findings, answer.sentences_used));
+    let (mut findings, used) = answer.map_or((Vec::new(), 0), |answer| (vec![answer.finding], answer.sentences_used));
     findings.extend(statement::by_person(&said[used..], index));
-    let open = question::left_open(&offer, &said, index, !findings.is_empty());
-    findings.extend(open);
+    let decided = !findings.is_empty();
+    findings.extend(question::listed(&said, index));
+    findings.extend(question::put_off(&offer, &said, index, decided));
+    findings.extend(question::passed_over(&offer, &said, decided));
+    findings.extend(question::unanswered(turns, &said, index));
     findings
 }

@@ -102,7 +102,7 @@ fn labels<'a>(phrase: &Phrase<'a>) -> Vec<(usize, &'a str)> {
         .all()
         .filter_map(|at| {
             let (number, token) = (ordinal(phrase.spelling(at))?, phrase.tokens[at]);
-            let before = text[..token.start.into()].trim_end();
+            let before = text[..token.start.into()].trim_end_matches([' ', '*']);
             let after = &text[token.end.into()..];
             let label = LABELS.iter().find_map(|label| {
                 let start = before.len().checked_sub(label.len())?;
@@ -124,13 +124,20 @@ fn labels<'a>(phrase: &Phrase<'a>) -> Vec<(usize, &'a str)> {
 fn sides((index, phrase): &(usize, Phrase)) -> Option<Vec<Listed>> {
     let text = phrase.text_from(phrase.end_of(Cue::Offer, phrase.skip(&[Cue::Filler], 0)).unwrap_or(0));
     let text = text.rsplit([':', '：']).next().unwrap_or(text);
-    let (first, second) = [" or ", "还是", "或者"].iter().find_map(|word| text.split_once(word))?;
+    let between = || text.split_once(" between ")?.1.split_once(" and ");
+    let (first, second) =
+        [" or ", "还是", "或者", "，要么"].iter().find_map(|word| text.split_once(word)).or_else(between)?;
     Some([first, second].map(|side| Listed { index: *index, text: trim(side).to_owned() }).into())
 }
 
 fn trim(body: &str) -> &str {
     let edge = [' ', '*', ':', '：', '.', '—', '–', '-', ',', '，', ';', '；', '、', '?', '？'];
-    let body =
-        body.trim_start_matches([')', '）']).trim_matches(edge).trim_start_matches('是').trim_start_matches("is to ");
+    let body = body
+        .trim_start_matches([')', '）'])
+        .trim_matches(edge)
+        .trim_start_matches('是')
+        .trim_start_matches("is to ")
+        .trim_start_matches("要么")
+        .trim_start_matches("Either ");
     body.trim_end_matches(['(', '（', ' ']).trim_end_matches(" or").trim_end_matches("还是").trim_matches(edge)
 }

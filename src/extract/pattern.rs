@@ -1,29 +1,19 @@
-//! The notation of the cue files and its matcher. A regex set of this size takes tens of milliseconds to compile,
-//! which a hook cannot spend; this compiles in one pass and matches whole tokens.
-//!
-//! A file is a list of sections. `name =` opens one, and each indented line is a pattern of it:
-//!
-//! | Notation | Matches |
-//! |---|---|
-//! | `word`, `汉字` | that word (lower case, no apostrophe), those characters |
-//! | `word+` | the word, or its -s, -ed or -ing form |
-//! | `a \| b`, `(a \| b)`, `[a \| b]` | either; the square brackets are optional |
-//! | `@name` | an earlier section |
-//! | `!x`, `&x` | nothing, where `x` does not or does follow |
-//! | `_`, `..`, `...` | any word; a few words of the same clause; anything in the sentence |
-//! | `^`, `$` | the start of a clause (lead-ins aside); its end |
-//! | `,` `:` `>` `"` | a pause; a colon; an arrow or equals sign; a quotation |
-//! | `%`, `#`, `~ing`, `~ed`, `~s` | a name or code span; a number; a word with that ending |
+//! Matches compiled cues against tokens. A regex set of this size takes tens of milliseconds to compile, which a hook
+//! cannot spend. [`Patterns`] is built in one pass (see `notation`) and matches whole tokens, by backtracking that short
+//! gaps keep bounded. An [`Index`] rules out most tokens of a sentence with one look-up each.
 
 use std::ops::Range;
 
-use super::token::{ARROW, COLON, HAN, HEAD, NAME, PAUSE, QUOTE, Token, han_id, is_han, word_id};
+use super::token::{NAME, Token};
 
 /// How many tokens `..` and `...` may skip.
 const NEAR: usize = 12;
 const FAR: usize = 48;
 
-/// A tokenized sentence, or its first part.
+/// Words of this many letters are seldom small talk.
+const LONG_WORD: usize = 9;
+
+/// A tokenized sentence.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub text: &'a str,
@@ -31,201 +21,158 @@ pub struct Input<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct GroupId(usize);
-
-#[derive(Clone, Copy)]
-enum Node {
+pub enum Node {
     Word(u32),
-    Group(GroupId),
-    Optional(GroupId),
-    Ahead(GroupId, bool),
-    Ending(&'static str),
+    Group(Group),
+    Optional(Group),
+    Ahead(Group, bool),
+    NotAfter(Group),
+    /// A word that ends with these bytes, which are padded with zeros.
+    Ending([u8; 4]),
+    /// Nothing, before a token with this flag.
+    Flagged(u8),
     Any,
     Name,
     Number,
+    Long,
     Near,
     Far,
-    Head,
     End,
 }
 
-/// A bit for each token that can come first, so that most places are ruled out by one test.
-#[derive(Clone, Copy, Default)]
-struct Openers {
-    anywhere: [u64; 16],
-    at_head: [u64; 16],
+/// A range of nodes, and the word before them if there is one.
+#[derive(Clone, Copy)]
+pub struct Branch {
+    pub word: Option<u32>,
+    pub start: u16,
+    pub len: u16,
 }
 
-impl Openers {
-    fn slot(id: u32) -> (usize, u64) {
-        ((id >> 28) as usize, 1 << (id & 63))
-    }
-
-    fn admit(&self, token: &Token) -> bool {
-        let (slot, bit) = Self::slot(token.id);
-        (if token.is(HEAD) { &self.at_head } else { &self.anywhere })[slot] & bit != 0
-    }
-
-    fn add_word(&mut self, id: u32, anchored: bool) {
-        let (slot, bit) = Self::slot(id);
-        self.at_head[slot] |= bit;
-        self.anywhere[slot] |= if anchored { 0 } else { bit };
-    }
-
-    fn add(&mut self, other: &Self, anchored: bool) {
-        for slot in 0..self.anywhere.len() {
-            self.at_head[slot] |= other.at_head[slot];
-            self.anywhere[slot] |= if anchored { 0 } else { other.anywhere[slot] };
-        }
-    }
+/// Alternatives: a range of branches, sorted by their words. The first `wordless` have none.
+#[derive(Clone, Copy)]
+pub struct Group {
+    pub start: u16,
+    pub wordless: u16,
+    pub len: u16,
+    /// A bit for each of the words, to skip most searches in a small group.
+    pub sieve: u32,
 }
 
-/// Alternatives, each a run of nodes.
-#[derive(Default)]
-struct Group {
-    openers: Openers,
-    /// Those that begin with a word, sorted by it, and without it.
-    by_word: Vec<(u32, Range<u32>)>,
-    others: Vec<(Openers, Range<u32>)>,
+pub fn sieve_bit(word: u32) -> u32 {
+    1 << (word >> 27)
 }
 
 /// A compiled cue file.
 #[derive(Default)]
 pub struct Patterns {
-    nodes: Vec<Node>,
-    groups: Vec<Group>,
-    sections: Vec<(&'static str, GroupId)>,
+    pub nodes: Vec<Node>,
+    pub branches: Vec<Branch>,
 }
 
+/// A way into a branch: the flags that its first token needs.
+#[derive(Clone, Copy)]
+struct Entry {
+    flags: u8,
+    branch: Branch,
+}
+
+/// The branches of one group, by the token that they can start at.
+pub struct Index {
+    /// For each slot of words, the flags that let a token in: any of them, or [`ALWAYS`].
+    gate: [u8; GATE],
+    /// Where each slot's words start in `by_word`.
+    offsets: [u16; GATE],
+    by_word: Vec<(u32, Entry)>,
+    any_word: Vec<Entry>,
+}
+
+const GATE: usize = 1024;
+const ALWAYS: u8 = 0x80;
+
+fn slot(id: u32) -> usize {
+    (id >> 22) as usize
+}
+
+impl Index {
+    #[inline]
+    fn admits(&self, token: &Token) -> bool {
+        self.gate[slot(token.id)] & (token.flags | ALWAYS) != 0
+    }
+
+    fn branches(&self, token: Token) -> impl Iterator<Item = Branch> {
+        let in_slot = self.by_word[self.offsets[slot(token.id)].into()..]
+            .iter()
+            .take_while(move |(word, _)| slot(*word) == slot(token.id));
+        let worded = in_slot.filter(move |(word, _)| *word == token.id).map(|(_, entry)| entry);
+        worded
+            .chain(&self.any_word)
+            .filter(move |entry| token.flags & entry.flags == entry.flags)
+            .map(|entry| entry.branch)
+    }
+}
+
+type Then<'a> = &'a mut dyn FnMut(usize) -> bool;
+
 impl Patterns {
-    /// Panics on a fault in `source`, which is part of the program.
-    pub fn compile(source: &'static str) -> Self {
-        let mut patterns = Self::default();
-        let mut rest = source;
-        while let Some((before, body)) = rest.split_once(" =\n") {
-            rest = body;
-            let group = patterns.group(&mut rest, &mut Vec::new());
-            patterns.sections.push((before.rsplit('\n').next().unwrap_or(before), group));
+    pub fn branches_of(&self, group: Group) -> &[Branch] {
+        &self.branches[group.start.into()..][..group.len.into()]
+    }
+
+    fn nodes_of(&self, branch: Branch) -> &[Node] {
+        &self.nodes[branch.start.into()..][..branch.len.into()]
+    }
+
+    pub fn index(&self, group: Group) -> Index {
+        let (mut by_word, mut any_word) = (Vec::new(), Vec::new());
+        for &branch in self.branches_of(group) {
+            self.openings(branch, 0, &mut |word, flags| match word {
+                Some(word) => by_word.push((word, Entry { flags, branch })),
+                None => any_word.push(Entry { flags, branch }),
+            });
         }
-        patterns
+        let identity = |entry: &Entry| (entry.branch.start, entry.branch.len, entry.flags);
+        by_word.sort_unstable_by_key(|(word, entry)| (*word, entry.branch.start));
+        by_word.dedup_by_key(|(word, entry)| (*word, identity(entry)));
+        any_word.dedup_by_key(|entry| identity(entry));
+        let key = |entry: &Entry| if entry.flags == 0 { ALWAYS } else { entry.flags };
+        let mut gate = [any_word.iter().fold(0, |all, entry| all | key(entry)); GATE];
+        let mut offsets = [0; GATE];
+        for (offset, (word, entry)) in by_word.iter().enumerate().rev() {
+            gate[slot(*word)] |= key(entry);
+            offsets[slot(*word)] = offset as u16;
+        }
+        Index { gate, offsets, by_word, any_word }
     }
 
-    pub fn section(&self, name: &str) -> GroupId {
-        let found = self.sections.iter().find(|(known, _)| *known == name);
-        found.unwrap_or_else(|| panic!("no cue section named {name}")).1
-    }
-
-    /// Reads alternatives up to a closing bracket or the end of the section.
-    fn group(&mut self, rest: &mut &'static str, run: &mut Vec<Node>) -> GroupId {
-        let (mut group, base) = (Group::default(), run.len());
-        loop {
-            *rest = rest.trim_start_matches(' ');
-            match rest.as_bytes().first() {
-                Some(&end @ (b'|' | b'\n' | b')' | b']')) => {
-                    *rest = &rest[1..];
-                    self.add_alternative(&mut group, &run[base..]);
-                    run.truncate(base);
-                    if end != b'|' && !(end == b'\n' && rest.starts_with(' ')) {
-                        break;
+    /// Reports each word that the branch can start with (`None` for any), and the flags that it then needs.
+    fn openings(&self, branch: Branch, mut flags: u8, report: &mut dyn FnMut(Option<u32>, u8)) {
+        if branch.word.is_some() {
+            return report(branch.word, flags);
+        }
+        for node in self.nodes_of(branch) {
+            match *node {
+                Node::Flagged(flag) => flags |= flag,
+                Node::Ahead(..) | Node::NotAfter(_) => {}
+                Node::Optional(group) | Node::Group(group) => {
+                    self.branches_of(group).iter().for_each(|&inner| self.openings(inner, flags, report));
+                    if matches!(node, Node::Group(_)) {
+                        return;
                     }
                 }
-                _ => {
-                    let node = self.node(rest, run);
-                    run.push(node);
-                }
-            }
-        }
-        group.by_word.sort_unstable_by_key(|(id, _)| *id);
-        self.push(group)
-    }
-
-    fn node(&mut self, rest: &mut &'static str, run: &mut Vec<Node>) -> Node {
-        if rest.starts_with(|c: char| c.is_ascii_alphanumeric()) {
-            let word = take_word(rest);
-            let Some(after) = rest.strip_prefix('+') else { return Node::Word(word_id(word.as_bytes())) };
-            *rest = after;
-            let mut group = Group::default();
-            inflections(word).for_each(|id| self.add_alternative(&mut group, &[Node::Word(id)]));
-            group.by_word.sort_unstable_by_key(|(id, _)| *id);
-            return Node::Group(self.push(group));
-        }
-        let sign = rest.chars().next().expect("a cue file ends with a line break");
-        *rest = &rest[sign.len_utf8()..];
-        match sign {
-            '(' => Node::Group(self.group(rest, run)),
-            '[' => Node::Optional(self.group(rest, run)),
-            '@' => Node::Group(self.section(take_word(rest))),
-            '~' => Node::Ending(take_word(rest)),
-            '!' | '&' => {
-                let (mut group, node) = (Group::default(), self.node(rest, run));
-                self.add_alternative(&mut group, &[node]);
-                Node::Ahead(self.push(group), sign == '&')
-            }
-            '.' => {
-                let far = rest.starts_with("..");
-                *rest = rest.trim_start_matches('.');
-                if far { Node::Far } else { Node::Near }
-            }
-            '_' => Node::Any,
-            '%' => Node::Name,
-            '#' => Node::Number,
-            '^' => Node::Head,
-            '$' => Node::End,
-            ',' => Node::Word(PAUSE),
-            ':' => Node::Word(COLON),
-            '>' => Node::Word(ARROW),
-            '"' => Node::Word(QUOTE),
-            _ if is_han(sign) => Node::Word(han_id(sign)),
-            _ => panic!("unknown sign {sign} in a cue"),
-        }
-    }
-
-    fn push(&mut self, group: Group) -> GroupId {
-        self.groups.push(group);
-        GroupId(self.groups.len() - 1)
-    }
-
-    fn add_alternative(&mut self, group: &mut Group, run: &[Node]) {
-        let mut store = |nodes: &[Node]| {
-            self.nodes.extend_from_slice(nodes);
-            (self.nodes.len() - nodes.len()) as u32..self.nodes.len() as u32
-        };
-        if let [Node::Word(id), rest @ ..] = run {
-            group.openers.add_word(*id, false);
-            group.by_word.push((*id, store(rest)));
-        } else if !run.is_empty() {
-            let (nodes, openers) = (store(run), self.openers(run));
-            group.openers.add(&openers, false);
-            group.others.push((openers, nodes));
-        }
-    }
-
-    fn openers(&self, run: &[Node]) -> Openers {
-        let (mut openers, mut anchored) = (Openers::default(), false);
-        for node in run {
-            match *node {
-                Node::Head => anchored = true,
-                Node::Ahead(..) => {}
-                Node::Optional(id) => openers.add(&self.groups[id.0].openers, anchored),
-                Node::Group(id) => {
-                    openers.add(&self.groups[id.0].openers, anchored);
-                    return openers;
-                }
-                Node::Word(id) => {
-                    openers.add_word(id, anchored);
-                    return openers;
-                }
+                Node::Word(word) => return report(Some(word), flags),
+                Node::Name | Node::Number => return report(None, flags | NAME),
                 _ => break,
             }
         }
-        openers.add(&Openers { anywhere: [!0; 16], at_head: [!0; 16] }, anchored);
-        openers
+        report(None, flags);
     }
 
     /// Where the longest match that starts at token `at` ends.
-    pub fn longest(&self, id: GroupId, input: Input, at: usize) -> Option<usize> {
+    #[inline]
+    pub fn longest(&self, index: &Index, input: Input, at: usize) -> Option<usize> {
+        input.tokens.get(at).filter(|token| index.admits(token))?;
         let mut longest = None;
-        self.enter(id, input, at, &mut |end| {
+        self.start(index, input, at, &mut |end| {
             longest = longest.max(Some(end));
             false
         });
@@ -233,76 +180,63 @@ impl Patterns {
     }
 
     /// The first token of `starts` at which a match starts.
-    pub fn find(&self, id: GroupId, input: Input, mut starts: Range<usize>) -> Option<usize> {
-        let openers = &self.groups[id.0].openers;
-        starts.find(|&at| {
-            input.tokens.get(at).is_some_and(|t| openers.admit(t)) && self.enter(id, input, at, &mut |_| true)
-        })
+    #[inline]
+    pub fn find(&self, index: &Index, input: Input, starts: Range<usize>) -> Option<usize> {
+        let tokens = input.tokens.get(starts.start..starts.end.min(input.tokens.len()))?;
+        let mut admitted = tokens.iter().zip(starts).filter(|(token, _)| index.admits(token)).map(|(_, at)| at);
+        admitted.find(|&at| self.start(index, input, at, &mut |_| true))
     }
 
     /// Offers the end of each match to `then`, until it accepts one.
-    fn enter(&self, id: GroupId, input: Input, at: usize, then: &mut dyn FnMut(usize) -> bool) -> bool {
-        let group = &self.groups[id.0];
-        let nodes = |range: &Range<u32>| &self.nodes[range.start as usize..range.end as usize];
-        let token = input.tokens.get(at);
-        if let Some(token) = token {
-            if !group.openers.admit(token) {
+    fn start(&self, index: &Index, input: Input, at: usize, then: Then) -> bool {
+        let mut branches = index.branches(input.tokens[at]);
+        branches.any(|branch| self.run(self.nodes_of(branch), input, at + usize::from(branch.word.is_some()), then))
+    }
+
+    fn enter(&self, group: Group, input: Input, at: usize, then: Then) -> bool {
+        let (wordless, worded) = self.branches_of(group).split_at(group.wordless.into());
+        let word = input.tokens.get(at).map(|token| token.id);
+        let may_have = word.is_some_and(|word| group.sieve & sieve_bit(word) != 0);
+        let from = if may_have { worded.partition_point(|branch| branch.word < word) } else { worded.len() };
+        let mut same = worded[from..].iter().take_while(|branch| branch.word == word);
+        same.any(|&branch| self.run(self.nodes_of(branch), input, at + 1, then))
+            || wordless.iter().any(|&branch| self.run(self.nodes_of(branch), input, at, then))
+    }
+
+    fn run(&self, mut nodes: &[Node], input: Input, mut at: usize, then: Then) -> bool {
+        while let Some((node, rest)) = nodes.split_first() {
+            let token = input.tokens.get(at);
+            let word = || token.filter(|token| !token.is_break());
+            let spelling = || word().map_or(&[][..], |word| &input.text.as_bytes()[word.start.into()..word.end.into()]);
+            let mut go_on = |at| self.run(rest, input, at, then);
+            let (fits, length) = match *node {
+                Node::Word(id) => (token.is_some_and(|token| token.id == id), 1),
+                Node::Any => (word().is_some(), 1),
+                Node::Name => (token.is_some_and(|token| token.is(NAME)), 1),
+                Node::Number => (spelling().first().is_some_and(u8::is_ascii_digit), 1),
+                Node::Long => (spelling().len() >= LONG_WORD, 1),
+                Node::Ending(padded) => {
+                    let ending = &padded[..padded.iter().position(|&byte| byte == 0).unwrap_or(padded.len())];
+                    (spelling().len() > ending.len() + 1 && spelling().ends_with(ending), 1)
+                }
+                Node::Flagged(flag) => (token.is_some_and(|token| token.is(flag)), 0),
+                Node::End => (word().is_none(), 0),
+                Node::Ahead(group, wanted) => (self.enter(group, input, at, &mut |_| true) == wanted, 0),
+                Node::NotAfter(group) => (at == 0 || !self.enter(group, input, at - 1, &mut |_| true), 0),
+                Node::Group(group) => return self.enter(group, input, at, &mut go_on),
+                Node::Optional(group) if self.enter(group, input, at, &mut go_on) => return true,
+                Node::Optional(_) => (true, 0),
+                Node::Near => {
+                    let words = input.tokens[at..].iter().take(NEAR).take_while(|token| !token.is_break()).count();
+                    return (at..=at + words).any(go_on);
+                }
+                Node::Far => return (at..=input.tokens.len().min(at + FAR)).any(go_on),
+            };
+            if !fits {
                 return false;
             }
-            let from = group.by_word.partition_point(|(id, _)| *id < token.id);
-            let mut same = group.by_word[from..].iter().take_while(|(id, _)| *id == token.id);
-            if same.any(|(_, rest)| self.run(nodes(rest), input, at + 1, then)) {
-                return true;
-            }
+            (nodes, at) = (rest, at + length);
         }
-        let mut others = group.others.iter().filter(|(openers, _)| token.is_none_or(|token| openers.admit(token)));
-        others.any(|(_, run)| self.run(nodes(run), input, at, then))
+        then(at)
     }
-
-    fn run(&self, nodes: &[Node], input: Input, at: usize, then: &mut dyn FnMut(usize) -> bool) -> bool {
-        let Some((node, rest)) = nodes.split_first() else { return then(at) };
-        let token = input.tokens.get(at);
-        let word = token.filter(|token| !token.is_break());
-        let spelling = || word.map_or("", |word| &input.text[word.start.into()..word.end.into()]);
-        let mut go_on = |at| self.run(rest, input, at, then);
-        match *node {
-            Node::Word(id) => token.is_some_and(|token| token.id == id) && go_on(at + 1),
-            Node::Group(id) => self.enter(id, input, at, &mut go_on),
-            Node::Optional(id) => self.enter(id, input, at, &mut go_on) || go_on(at),
-            Node::Ahead(id, wanted) => self.enter(id, input, at, &mut |_| true) == wanted && go_on(at),
-            Node::Ending(ending) => {
-                spelling().len() > ending.len() + 1 && spelling().ends_with(ending) && go_on(at + 1)
-            }
-            Node::Any => word.is_some() && go_on(at + 1),
-            Node::Name => word.is_some_and(|word| word.is(NAME) && !word.is(HAN)) && go_on(at + 1),
-            Node::Number => spelling().starts_with(|c: char| c.is_ascii_digit()) && go_on(at + 1),
-            Node::Head => token.is_some_and(|token| token.is(HEAD)) && go_on(at),
-            Node::End => word.is_none() && go_on(at),
-            Node::Near => {
-                let words = input.tokens[at..].iter().take(NEAR).take_while(|token| !token.is_break()).count();
-                (at..=at + words).any(go_on)
-            }
-            Node::Far => (at..=input.tokens.len().min(at + FAR)).any(go_on),
-        }
-    }
-}
-
-fn take_word(rest: &mut &'static str) -> &'static str {
-    let end = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'-' | b'/'));
-    let (word, after) = rest.split_at(end.unwrap_or(rest.len()));
-    *rest = after;
-    word
-}
-
-/// Every regular spelling of a verb's forms. Those that are no words do no harm.
-fn inflections(word: &str) -> impl Iterator<Item = u32> {
-    let (stem, last) = word.split_at(word.len() - 1);
-    let forms = match last {
-        "e" => [["e", ""], ["e", "s"], ["e", "d"], ["", "ing"], ["e", "ing"], ["e", "n"]],
-        "y" => [["y", ""], ["y", "s"], ["y", "ed"], ["y", "ing"], ["i", "es"], ["i", "ed"]],
-        _ => [[last, ""], [last, "s"], [last, "es"], [last, "ed"], [last, "ing"], [last, last]],
-    };
-    let doubled = [[last, last, "ed"], [last, last, "ing"]].map(move |parts| [stem, parts[0], parts[1], parts[2]]);
-    let plain = forms.map(move |[link, ending]| [stem, link, ending, ""]);
-    plain.into_iter().chain(doubled).map(|parts| super::token::joined_id(&parts))
 }

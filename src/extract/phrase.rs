@@ -5,10 +5,15 @@ use std::ops::Range;
 use super::cues::{CHINESE, Cue, ENGLISH, Language};
 use super::pattern::Input;
 use super::prose::{Sentence, sentences};
-use super::token::{CODE, HAN, HEAD, NAME, QUOTE, Token, tokenize, word_id};
+use super::token::{CODE, COLON, HAN, HEAD, NAME, PREDICATE, QUOTE, Token, tokenize, word_id};
+use super::{Speaker, Turn};
 
 /// English words after which a clause begins without a comma.
 const JOINTS: [u32; 2] = [word_id(b"so"), word_id(b"but")];
+
+/// In tokens: words, or characters.
+const LONGEST_ENGLISH_SUBJECT: usize = 5;
+const LONGEST_CHINESE_SUBJECT: usize = 10;
 
 pub struct Phrase<'a> {
     pub sentence: Sentence<'a>,
@@ -17,20 +22,21 @@ pub struct Phrase<'a> {
 }
 
 /// The sentences of a turn, without the text that it introduces as pasted.
-pub fn read_turn(text: &str) -> Vec<Phrase<'_>> {
-    let all = sentences(text);
+pub fn read_turn(turn: Turn<'_>) -> Vec<Phrase<'_>> {
+    let all = sentences(turn.text);
     let last_paragraph = all.last().map_or(0, |last| last.paragraph);
     let mut phrases = Vec::with_capacity(all.len());
     let mut rest = all.into_iter().peekable();
     while let Some(sentence) = rest.next() {
         let phrase = Phrase::new(sentence);
-        if phrase.introduces() && phrase.has(Cue::Paste) {
-            // What was pasted runs to the end, but for a last paragraph of the speaker's own. A fenced or quoted block is gone already.
-            let first = rest.peek().map_or(0, |next| next.paragraph);
-            let fenced = text.lines().skip(sentence.line + 1).find(|line| !line.trim().is_empty());
-            if !fenced.is_some_and(|line| line.starts_with(['`', '>', '~', '"'])) {
-                while rest.next_if(|next| next.paragraph == first || next.paragraph < last_paragraph).is_some() {}
+        if let Some(next) = rest.peek().copied().filter(|next| phrase.introduces_pasted(next, turn.speaker)) {
+            // What was pasted runs to the end, but for a last paragraph of the speaker's own.
+            while rest.next_if(|later| later.paragraph == next.paragraph || later.paragraph < last_paragraph).is_some()
+            {
             }
+        }
+        if phrase.opens_quotation() {
+            while rest.next_if(|later| later.line == sentence.line).is_some() {}
         }
         if !phrase.tokens.is_empty() {
             phrases.push(phrase);
@@ -48,7 +54,7 @@ impl<'a> Phrase<'a> {
             tokens.iter_mut().filter(|token| !token.is(HAN) && !token.is_break()).for_each(|token| token.flags |= NAME);
         }
         let mut phrase = Self { sentence, tokens, language: if chinese { &CHINESE } else { &ENGLISH } };
-        phrase.mark_heads();
+        phrase.mark_clauses(if chinese { LONGEST_CHINESE_SUBJECT } else { LONGEST_ENGLISH_SUBJECT });
         phrase
     }
 
@@ -57,15 +63,21 @@ impl<'a> Phrase<'a> {
         Self::new(Sentence { text: &text[..text.floor_char_boundary(u16::MAX.into())], ..Sentence::default() })
     }
 
-    fn mark_heads(&mut self) {
-        let mut opens = true;
-        for at in 0..self.tokens.len() {
-            let mut head = opens.then_some(at);
-            while let Some(at) = head.filter(|&at| self.tokens.get(at).is_some_and(|token| !token.is(HEAD))) {
-                self.tokens[at].flags |= HEAD;
-                head = self.end_of(Cue::Lead, at);
+    fn mark_clauses(&mut self, longest_subject: usize) {
+        let mut at = 0;
+        while at < self.tokens.len() {
+            let mut head = at;
+            self.tokens[head].flags |= HEAD;
+            while let Some(next) = self.end_of(Cue::Lead, head).filter(|&next| next > head && next < self.tokens.len())
+            {
+                head = next;
+                self.tokens[head].flags |= HEAD;
             }
-            opens = self.tokens[at].is_break() || JOINTS.contains(&self.tokens[at].id);
+            let ends = |token: &Token| token.is_break() || JOINTS.contains(&token.id);
+            at = self.tokens[head..].iter().position(ends).map_or(self.tokens.len(), |last| head + last + 1);
+            if !self.has_in(Cue::NoSubject, head..head + 1) {
+                self.tokens[head + 1..at].iter_mut().take(longest_subject).for_each(|token| token.flags |= PREDICATE);
+            }
         }
     }
 
@@ -98,7 +110,7 @@ impl<'a> Phrase<'a> {
 
     /// The first token of `starts` at which the cue starts.
     pub fn find(&self, cue: Cue, starts: Range<usize>) -> Option<usize> {
-        self.language.patterns.find(self.language.section(cue), self.input(), starts)
+        self.language.patterns.find(self.language.index(cue), self.input(), starts)
     }
 
     pub fn has_in(&self, cue: Cue, starts: Range<usize>) -> bool {
@@ -109,9 +121,15 @@ impl<'a> Phrase<'a> {
         self.has_in(cue, self.all())
     }
 
+    /// The tokens of the cue's first match.
+    pub fn span(&self, cue: Cue) -> Option<Range<usize>> {
+        let start = self.find(cue, self.all())?;
+        Some(start..self.end_of(cue, start)?)
+    }
+
     /// Where the cue ends, if it starts at token `at`.
     pub fn end_of(&self, cue: Cue, at: usize) -> Option<usize> {
-        self.language.patterns.longest(self.language.section(cue), self.input(), at)
+        self.language.patterns.longest(self.language.index(cue), self.input(), at)
     }
 
     /// The first token from `at` on that is neither a pause nor part of one of the cues.
@@ -137,14 +155,49 @@ impl<'a> Phrase<'a> {
         self.text().trim_end_matches(['*', ')', '）', '!', '！', ' ']).ends_with(marks)
     }
 
+    pub fn is_marked_question(&self) -> bool {
+        self.ends_with(['?', '？'])
+    }
+
+    pub fn has_name(&self) -> bool {
+        self.tokens.iter().any(|token| token.is(NAME))
+    }
+
     pub fn is_question(&self) -> bool {
-        self.ends_with(['?', '？']) || self.has(Cue::Asks)
+        self.is_marked_question() || self.has(Cue::Asks)
     }
 
     /// Whether it is a heading or a line such as "Ground rules:".
     pub fn introduces(&self) -> bool {
         let bold = || self.sentence.opens_line && self.text().starts_with("**") && self.text().ends_with("**");
         self.sentence.heading || (self.sentence.ends_line && (self.ends_with([':', '：']) || bold()))
+    }
+
+    /// As in "The vendor wrote: …", which covers the rest of the line.
+    fn opens_quotation(&self) -> bool {
+        let colon =
+            (!self.sentence.ends_line).then(|| self.tokens.iter().position(|token| token.id == COLON)).flatten();
+        colon.is_some_and(|at| {
+            self.tokens.get(at + 1).is_some_and(|next| next.id != QUOTE) && self.has_in(Cue::Hearsay, 0..at)
+        })
+    }
+
+    fn introduces_pasted(&self, next: &Sentence, speaker: Speaker) -> bool {
+        // A block that is marked as code, a log or a quotation is gone already.
+        if !self.sentence.ends_line || next.follows_block || !self.ends_with([':', '：']) {
+            return false;
+        }
+        self.has(Cue::Paste) || (speaker == Speaker::Person && next.item.is_none() && !self.has(Cue::OwnWords))
+    }
+
+    /// Whether it says nothing of any subject, like "Let's go with that."
+    pub fn is_bare(&self) -> bool {
+        self.topics(self.all()).is_empty()
+    }
+
+    /// Whether at least `count` of its topics are among `others`.
+    pub fn shares(&self, others: &[u32], count: usize) -> bool {
+        self.topics(self.all()).iter().filter(|topic| others.contains(topic)).count() >= count
     }
 
     /// What the tokens are about: their uncommon words, and pairs of Han characters.

@@ -1,4 +1,4 @@
-//! Cuts a turn into sentences, leaving out what its speaker did not write as prose: code, logs, tables and quoted blocks.
+//! Cuts a turn into sentences, leaving out what is not its speaker's prose: code, logs, tables and quoted blocks.
 
 use super::token::span_end;
 
@@ -14,13 +14,16 @@ pub struct Sentence<'a> {
     pub line: usize,
     /// Rises at each blank line and each line left out.
     pub paragraph: usize,
+    /// Whether the last line before it, blank ones aside, was left out.
+    pub follows_block: bool,
     pub opens_line: bool,
     pub ends_line: bool,
 }
 
 pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
     let mut found = Vec::new();
-    let (mut paragraph, mut fence) = (0, None);
+    let (mut paragraph, mut fence, mut machine_lines) = (0, None, 0);
+    let mut follows_block = false;
     for (number, raw) in text.trim_start_matches('\u{feff}').lines().enumerate() {
         let line = raw.trim();
         if let Some(open) = fence {
@@ -32,8 +35,20 @@ pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
             .find(|mark| line.strip_prefix(mark).is_some_and(|rest| !rest.contains(mark)));
         let (item, body) = list_item(line);
         let indented = item.is_none() && (raw.starts_with("    ") || raw.starts_with('\t'));
-        if line.is_empty() || fence.is_some() || indented || is_machine_text(body) {
+        // After two lines of a log, the rest of the block is log too.
+        let machine = !line.is_empty() && (machine_lines >= 2 || is_machine_text(body));
+        machine_lines = if machine
+            && !line.starts_with(['>', '|', '`', '<'])
+            && !line.starts_with("at ")
+            && !line.ends_with(['}', ';'])
+        {
+            machine_lines + 1
+        } else {
+            0
+        };
+        if line.is_empty() || fence.is_some() || indented || machine {
             paragraph += 1;
+            follows_block |= !line.is_empty();
             continue;
         }
         let heading = body.trim_start_matches('#').strip_prefix(' ');
@@ -43,6 +58,7 @@ pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
             heading: heading.is_some(),
             line: number,
             paragraph,
+            follows_block: std::mem::take(&mut follows_block),
             opens_line: true,
             ..Sentence::default()
         };
@@ -75,67 +91,92 @@ fn list_item(line: &str) -> (Option<&str>, &str) {
     }
 }
 
+/// How lines of code, logs and quoted blocks open.
+const MACHINE_OPENINGS: &[&str] = &[
+    "//",
+    "/*",
+    "*/",
+    "-- ",
+    "---",
+    "$ ",
+    "#!",
+    "#include",
+    "@@",
+    "+ ",
+    "++",
+    ">",
+    "|",
+    "<",
+    "{",
+    "}",
+    "```",
+    "【告警",
+    "【通知",
+    "npm ERR",
+    "npm WARN",
+    "npm warn",
+    "Traceback",
+    "File \"",
+    "error:",
+    "error[",
+    "warning:",
+    "fatal:",
+    "hint:",
+    "help:",
+    "ERROR",
+    "WARN",
+    "INFO",
+    "DEBUG",
+    "FATAL",
+    "FIXME",
+    "SELECT ",
+    "INSERT ",
+    "UPDATE ",
+    "CREATE ",
+    "ALTER ",
+    "def ",
+    "const ",
+    "enum ",
+    "PS ",
+];
+
 fn is_machine_text(line: &str) -> bool {
-    const OPENINGS: &[&str] = &[
-        "//",
-        "/*",
-        "*/",
-        "--",
-        "$ ",
-        "#!",
-        "#include",
-        "@@",
-        "+",
-        ">",
-        "|",
-        "<",
-        "{",
-        "}",
-        "```",
-        "at ",
-        "npm ERR",
-        "npm WARN",
-        "npm warn",
-        "Traceback",
-        "File \"",
-        "error:",
-        "error[",
-        "warning:",
-        "fatal:",
-        "hint:",
-        "note:",
-        "help:",
-        "Error:",
-        "Warning:",
-        "ERROR",
-        "WARN",
-        "INFO",
-        "DEBUG",
-        "FATAL",
-        "TODO:",
-        "FIXME",
-        "import ",
-        "def ",
-        "const ",
-        "PS ",
-    ];
     let Some(&first) = line.as_bytes().first() else { return true };
-    let opening = OPENINGS.iter().find(|opening| opening.as_bytes()[0] == first && line.starts_with(*opening));
-    let marked = opening.is_some_and(|&opening| match opening {
-        "at " => line.ends_with(|c: char| c == ')' || c.is_ascii_digit()),
-        "+" => !line.starts_with("+1"),
-        "--" => line.starts_with("-- ") || line.starts_with("---"),
-        "import " => line.contains(['\'', '"']),
-        _ => true,
-    });
-    let first_word = line.split(' ').next().unwrap_or(line);
+    if MACHINE_OPENINGS.iter().any(|opening| opening.as_bytes()[0] == first && line.starts_with(opening)) {
+        return true;
+    }
+    let statement = line.ends_with('{')
+        || line.ends_with(");")
+        || line.ends_with("})")
+        || (line.ends_with(';') && line.contains(" = "));
+    let frame = line.starts_with("at ") && line.ends_with(|c: char| c == ')' || c.is_ascii_digit());
+    statement || frame || (first.is_ascii() && opens_like_a_log(line))
+}
+
+/// A time stamp, a `[tag]`, a commit hash, an error's name or code, or a call.
+fn opens_like_a_log(line: &str) -> bool {
+    let mut words = line[..line.floor_char_boundary(64)].split(' ');
+    let first = words.next().unwrap_or("");
+    let digits = |word: &str| word.bytes().filter(u8::is_ascii_digit).count();
+    let is_code = |word: &str| word.ends_with(':') && word.is_ascii() && digits(word) >= 4;
     let stamped =
-        (first.is_ascii_digit() || first == b'[') && first_word.bytes().filter(u8::is_ascii_digit).count() >= 6;
-    let tagged = first == b'[' && first_word.ends_with(']') && first_word.is_ascii();
-    let raised =
-        first_word.ends_with("Error:") || first_word.ends_with("Warning:") || first_word.ends_with("Exception:");
-    let statement = line.ends_with('{') || line.ends_with(");") || (line.ends_with(';') && line.contains(" = "));
-    marked || stamped || tagged || raised || statement
+        first.starts_with(|c: char| c == '[' || c.is_ascii_digit()) && digits(first) >= 6 && !first.ends_with(':');
+    let tagged = first.starts_with('[') && first.ends_with(']') && first.is_ascii();
+    let hash = first.len() >= 7 && digits(first) > 0 && first.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let raised = ["Error:", "Warning:", "Exception:"].iter().any(|name| first.ends_with(name));
+    let call = first.split_once('(').is_some_and(|(name, rest)| {
+        name.is_ascii()
+            && !name.contains('`')
+            && !name.is_empty()
+            && (name.starts_with('@') || rest.starts_with(['"', '\'', '{']))
+    });
+    stamped
+        || tagged
+        || hash
+        || raised
+        || call
+        || is_code(first)
+        || (matches!(first, "warning" | "error") && words.next().is_some_and(is_code))
 }
 
 /// The bytes at which a sentence may end or a span open, to skip the rest quickly.
@@ -169,5 +210,6 @@ fn sentence_end(line: &str) -> usize {
 }
 
 fn ends_in_abbreviation(text: &str) -> bool {
-    ["e.g", "i.e", " vs", " approx", " incl", " cf", "."].iter().any(|short| text.ends_with(short))
+    let label = matches!(text.trim_start_matches('*').as_bytes(), [b'A'..=b'E' | b'1'..=b'9']);
+    label || ["e.g", "i.e", " vs", " approx", " incl", " cf", "."].iter().any(|short| text.ends_with(short))
 }

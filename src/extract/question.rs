@@ -1,70 +1,138 @@
-//! Open questions: what the person put off, and the agent's questions about the design that got no answer.
+//! Open questions: what was put off or listed as open, and questions about the design that got no answer.
 
 use super::cues::Cue;
-use super::phrase::Phrase;
-use super::reply::{self, Offer};
-use super::{Finding, Kind, Turn, wording};
+use super::offer::{Offer, is_chore};
+use super::phrase::{Phrase, read_turn};
+use super::{Finding, Kind, REACH, Speaker, Turn, reply, wording};
+
+/// The most that one turn leaves open in any one way.
+const MOST_OPEN: usize = 5;
 
 fn open(index: usize, text: &str) -> Finding {
     Finding { index, kind: Kind::Question, text: wording::line(text) }
 }
 
-fn design_question<'a>(offer: &'a Offer) -> Option<(usize, &'a Phrase<'a>)> {
-    let (index, phrase) = offer.question()?;
-    (phrase.has(Cue::DesignQuestion) && !phrase.has(Cue::Chore) && phrase.topics(phrase.all()).len() > 1)
-        .then_some((*index, phrase))
+fn is_about_design(question: &Phrase) -> bool {
+    question.has(Cue::DesignQuestion)
+        && !question.has(Cue::Clarifying)
+        && !question.span(Cue::Offer).is_some_and(|offer| is_chore(question, offer.end))
+        && question.topics(question.all()).len() > 1
 }
 
-/// What the person's turn leaves open. `decided` tells whether it settled anything.
-pub fn left_open(offer: &Offer, said: &[Phrase], index: usize, decided: bool) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let mut listed = false;
-    for (position, phrase) in said.iter().enumerate() {
+fn topics_of(said: &[Phrase]) -> Vec<u32> {
+    said.iter().flat_map(|phrase| phrase.topics(phrase.all())).collect()
+}
+
+/// The items under a heading such as "Open questions".
+pub fn listed(said: &[Phrase], index: usize) -> Vec<Finding> {
+    let mut under_heading = false;
+    let items = said.iter().filter(|phrase| {
         if phrase.sentence.item.is_none() {
-            listed = phrase.introduces() && phrase.has(Cue::OpenHeading);
-        } else if listed && phrase.sentence.opens_line {
-            findings.push(open(index, phrase.text()));
-            continue;
+            under_heading = phrase.introduces() && phrase.has(Cue::OpenHeading);
         }
-        let put_off = !listed && phrase.has(Cue::PutOff) && !phrase.has(Cue::Hearsay);
-        if !put_off && !(position == 0 && phrase.has(Cue::Unsure)) {
-            continue;
-        }
-        let before =
-            position.checked_sub(1).map(|at| &said[at]).filter(|before| !before.topics(before.all()).is_empty());
-        let names_it = !phrase.topics(phrase.all()).is_empty();
-        let finding = match (before, offer.question()) {
-            (Some(before), _) if before.is_question() || !names_it => {
-                open(index, &wording::join(before.text(), phrase.text()))
-            }
-            (None, Some((asked_in, question))) if !decided && phrase.topics(phrase.all()).len() < 3 => {
-                open(*asked_in, question.text())
-            }
-            _ if put_off && names_it => open(index, wording::without_filler(phrase)),
-            _ => continue,
-        };
-        findings.push(finding);
-    }
-    if findings.is_empty() && !decided {
-        findings.extend(passed_over(offer, said));
-    }
-    findings
+        under_heading && phrase.sentence.item.is_some() && phrase.sentence.opens_line
+    });
+    items.take(MOST_OPEN).map(|item| open(index, item.text())).collect()
 }
 
-/// The agent's question, if the reply is about something else altogether.
-fn passed_over(offer: &Offer, said: &[Phrase]) -> Option<Finding> {
-    let (index, question) = design_question(offer)?;
-    let asked = question.topics(question.all());
-    let replied: Vec<u32> = said.iter().flat_map(|phrase| phrase.topics(phrase.all())).collect();
-    let answers = reply::accepts(said)
-        || said.first()?.has(Cue::Decline)
-        || replied.len() < 3
-        || replied.iter().any(|topic| asked.contains(topic));
-    (!answers).then(|| open(index, wording::without_filler(question)))
+/// What the person puts off. `decided` tells whether the turn settled anything.
+pub fn put_off(offer: &Offer, said: &[Phrase], index: usize, decided: bool) -> Vec<Finding> {
+    let findings = said.iter().enumerate().filter_map(|(position, phrase)| {
+        let explicit = phrase.has(Cue::PutOff);
+        if !(explicit || (position == 0 && phrase.has(Cue::Unsure)))
+            || phrase.introduces()
+            || phrase.has(Cue::Closed)
+            || phrase.has(Cue::Hearsay)
+        {
+            return None;
+        }
+        let topics = phrase.topics(phrase.all());
+        if let Some(before) =
+            said[..position].last().filter(|before| !before.is_bare() && (before.is_question() || topics.is_empty()))
+        {
+            return Some(open(index, &wording::join(before.text(), phrase.text())));
+        }
+        let refers_back = position == 0 && !decided && (topics.len() < 3 || !explicit);
+        let earlier = refers_back.then(|| what_was_asked(offer, explicit)).flatten();
+        earlier
+            .filter(|asked| {
+                topics.is_empty()
+                    || !explicit
+                    || phrase.has(Cue::Unsure)
+                    || Phrase::of(&asked.text).shares(&topics, 1)
+                    || phrase.has(Cue::Vague)
+            })
+            .or_else(|| (explicit && !topics.is_empty()).then(|| open(index, wording::without_filler(phrase))))
+    });
+    findings.take(MOST_OPEN).collect()
 }
 
-/// The agent's question that the conversation ends on.
-pub fn at_the_end(turns: &[Turn]) -> Option<Finding> {
-    design_question(&Offer::before(turns, turns.len()))
-        .map(|(index, question)| open(index, wording::without_filler(question)))
+/// What "let's decide later" or "not sure" refers to.
+fn what_was_asked(offer: &Offer, explicit: bool) -> Option<Finding> {
+    if let Some((index, question)) = offer.question().filter(|(_, question)| is_about_design(question)) {
+        return Some(open(*index, wording::without_filler(question)));
+    }
+    let proposed = offer.proposal().map(|proposal| open(proposal.index, &proposal.text));
+    proposed.or_else(|| offer.prompt().filter(|_| explicit).map(|((index, question), _)| open(index, question.text())))
+}
+
+/// The agent's questions that the reply does not touch.
+pub fn passed_over(offer: &Offer, said: &[Phrase], decided: bool) -> Vec<Finding> {
+    let asked: Vec<_> = offer.questions().filter(|(_, question)| is_about_design(question)).collect();
+    let Some(first) = said.first().filter(|_| !asked.is_empty()) else { return Vec::new() };
+    let replied = topics_of(said);
+    let touched = |question: &Phrase| question.shares(&replied, 1);
+    let answers_another =
+        offer.questions().any(|(_, question)| touched(question)) && said.len() == 1 && first.clause(0) == first.all();
+    let moves_on = !decided
+        && !reply::accepts(said)
+        && !first.has(Cue::Decline)
+        && !first.has(Cue::Unsure)
+        && !first.is_question()
+        && (replied.len() > 3 || is_chore(first, 0));
+    let left = asked.into_iter().filter(|(_, question)| (answers_another || moves_on) && !touched(question));
+    left.map(|(index, question)| open(*index, wording::without_filler(question))).collect()
+}
+
+/// The person's questions that the agent says it cannot answer, or passes over for the other thing that was asked.
+pub fn unanswered(turns: &[Turn], said: &[Phrase], index: usize) -> Option<Finding> {
+    let question =
+        said.iter().find(|phrase| phrase.is_marked_question() || (said.len() == 1 && phrase.is_question()))?;
+    let mut replies = turns[index + 1..].iter().take(REACH + 1).take_while(|turn| turn.speaker == Speaker::Agent);
+    let answer: Vec<Phrase> = replies.by_ref().take(REACH).flat_map(|&turn| read_turn(turn)).collect();
+    if answer.is_empty() || replies.next().is_some() || question.is_bare() {
+        return None;
+    }
+    let ignored = || {
+        let answered = topics_of(&answer);
+        !question.shares(&answered, 1) && said.iter().any(|other| !other.is_question() && other.shares(&answered, 1))
+    };
+    let is_left = answer[0].has(Cue::CannotTell) || (answer.len() <= 2 && is_about_design(question) && ignored());
+    is_left.then(|| open(index, wording::without_filler(question)))
+}
+
+/// The agent's questions that the conversation ends on.
+pub fn at_the_end(turns: &[Turn]) -> Vec<Finding> {
+    let offer = Offer::before(turns, turns.len());
+    let asked = offer.questions().filter(|(_, question)| is_about_design(question));
+    asked.map(|(index, question)| open(*index, wording::without_filler(question))).collect()
+}
+
+/// Drops each question that a decision on the same subject follows closely. `findings` are in the order of their turns.
+pub fn drop_settled(findings: &mut Vec<Finding>) {
+    let settled: Vec<bool> =
+        findings.iter().map(|finding| finding.kind == Kind::Question && is_settled(finding, findings)).collect();
+    let mut settled = settled.into_iter();
+    findings.retain(|_| settled.next() == Some(false));
+}
+
+fn is_settled(question: &Finding, findings: &[Finding]) -> bool {
+    let asked = Phrase::of(&question.text);
+    let topics = asked.topics(asked.all());
+    let later = findings[findings.partition_point(|other| other.index <= question.index)..].iter();
+    let mut decisions = later
+        .take_while(|other| other.index <= question.index + REACH)
+        .take(4 * REACH)
+        .filter(|other| other.kind != Kind::Question);
+    decisions.any(|decision| Phrase::of(&decision.text).shares(&topics, topics.len().div_ceil(3).max(1)))
 }

@@ -14,6 +14,8 @@ pub const HEAD: u8 = 1;
 /// Flag: looks like the name of something (capitals, digits, a path, a code span).
 pub const NAME: u8 = 2;
 pub const HAN: u8 = 4;
+/// Flag: a few words into a clause that opens with a noun, where its verb can be.
+pub const PREDICATE: u8 = 8;
 
 /// A quotation or code span longer than this is taken for a stray mark.
 const LONGEST_SPAN: usize = 600;
@@ -55,8 +57,27 @@ pub fn joined_id(parts: &[&str]) -> u32 {
     parts.iter().flat_map(|part| part.bytes()).fold(word_id(b""), |id, byte| mix(id, byte.into()))
 }
 
+/// Traditional characters that the cues use, each followed by its simplified form.
+const TRADITIONAL: &str = "們们會会採采決决選选擇择換换為为這这個个後后來来統统須须許许準准棄弃廢废絕绝遠远務务應应該该規规則则約约結结論论議议\
+    薦荐還还沒没對对嗎吗麼么說说寫写遷迁設设儲储據据庫库過过問问題题確确認认將将從从現现開开優优繼继續续慮虑別别嚴严暫暂時时討讨\
+    覺觉聽听報报錯错誤误試试測测與与於于夠够終终護护維维點点種种項项裡里給给讓让幫帮傾倾歡欢習习慣惯記记賴赖動动碼码團团隊队擱搁";
+
+/// For each unified Han character, the distance to the one that it counts as.
+static SIMPLIFY: [i16; 0x5200] = {
+    const fn code(bytes: &[u8], at: usize) -> i32 {
+        (bytes[at] as i32 & 0xf) << 12 | (bytes[at + 1] as i32 & 0x3f) << 6 | bytes[at + 2] as i32 & 0x3f
+    }
+    let (mut table, pairs, mut at) = ([0; 0x5200], TRADITIONAL.as_bytes(), 0);
+    while at < pairs.len() {
+        table[code(pairs, at) as usize - 0x4e00] = (code(pairs, at + 3) - code(pairs, at)) as i16;
+        at += 6;
+    }
+    table
+};
+
 pub fn han_id(letter: char) -> u32 {
-    (letter as u32).wrapping_mul(0x9e37_79b1).rotate_left(13)
+    let distance = SIMPLIFY.get((letter as usize).wrapping_sub(0x4e00)).copied().unwrap_or(0);
+    (letter as u32).wrapping_add_signed(distance.into()).wrapping_mul(0x9e37_79b1).rotate_left(13)
 }
 
 pub fn is_han(letter: char) -> bool {
@@ -89,7 +110,7 @@ pub fn tokenize(text: &str) -> Vec<Token> {
     while let Some(&byte) = bytes.get(at) {
         let (id, flags, end) = if byte.is_ascii_alphanumeric() {
             word(bytes, at)
-        } else if byte == b' ' && bytes.get(at + 1).is_none_or(u8::is_ascii) {
+        } else if byte == b' ' && tokens.last().is_none_or(|last| !last.is(HAN)) {
             at += 1;
             continue;
         } else {
@@ -124,6 +145,8 @@ fn word(bytes: &[u8], start: usize) -> (u32, u8, usize) {
         } else if byte.is_ascii_digit() || (matches!(byte, b'_' | b'.' | b'/' | b'-' | b':') && joins(at + 1)) {
             id = mix(id, byte.into());
             flags |= NAME;
+        } else if bytes[at..].starts_with(b"()") {
+            return (id, NAME, at + 2);
         } else if bytes[at..].starts_with("’".as_bytes()) && joins(at + 3) {
             at += 2;
         } else if byte != b'\'' || !joins(at + 1) {
@@ -144,8 +167,9 @@ fn mark(text: &str, at: usize, letter: char, last: Option<&Token>) -> Option<(u3
         '-' if before.ends_with([' ', '-']) && after.starts_with(' ') => PAUSE,
         '.' if after.starts_with("..") => PAUSE,
         // Chinese is often typed with spaces for commas.
-        ' ' if before.ends_with(is_han) && after.starts_with(is_han) => PAUSE,
+        ' ' if before.ends_with(['吧', '啊', '哈']) || after.starts_with(is_han) => PAUSE,
         ':' | '：' => COLON,
+        '👍' | '👌' | '✅' => return Some((word_id(b"yes"), 0, end)),
         _ => return span_end(text, at).map(|end| (if letter == '`' { CODE } else { QUOTE }, NAME, end)),
     };
     last.is_some_and(|last| last.id != id).then_some((id, 0, end))
