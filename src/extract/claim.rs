@@ -13,6 +13,9 @@ use super::{Kind, Speaker};
 /// How many matches of a cue are examined in one sentence, which bounds the work on a very long one.
 const MOST_TRIES: usize = 4;
 
+/// How many tokens after its cue a technical word still counts as the subject of the clause.
+const OBJECT_REACH: usize = 9;
+
 /// A clause that decides something.
 #[derive(Clone, Copy)]
 pub struct Claim {
@@ -113,21 +116,24 @@ impl Reading<'_> {
         let phrase = self.phrase;
         let core = || self.core(at);
         let scope = || phrase.has(Cue::Standing) || phrase.has(Cue::Contrast);
-        // What follows a label such as "Agreed:" belongs to it.
-        let labels = || phrase.tokens.get(core().end).is_some_and(|end| end.id == COLON);
-        let technical =
-            || phrase.has_in(Cue::Technical, core().start..if labels() { phrase.tokens.len() } else { core().end });
+        let technical = || {
+            let core = core();
+            // What follows a label such as "Agreed:" belongs to it.
+            let is_label = phrase.tokens.get(core.end).is_some_and(|end| end.id == COLON);
+            let end = if is_label { phrase.tokens.len() } else { core.end.min(at + OBJECT_REACH) };
+            phrase.has_in(Cue::Technical, core.start..end)
+        };
         let reason = || {
             let after = phrase.skip(&[], core().end);
             phrase.has_in(Cue::Reason, after..after + 1) || (self.explained)()
         };
         let backed = match backing {
-            Backing::Nothing => return true,
+            Backing::Nothing => return phrase.has_in(Cue::Personal, at..at + 1) || !phrase.has(Cue::Narrative),
             Backing::AnySign => technical() || reason() || scope(),
             Backing::Scope => scope(),
             Backing::TwoSigns => technical() && (reason() || scope() || phrase.has_in(Cue::Convention, core())),
         };
-        backed && !phrase.has_in(Cue::Trouble, core())
+        backed && !phrase.has_in(Cue::Trouble, core()) && !phrase.has(Cue::Narrative)
     }
 
     fn is_asserted(&self, cue: Range<usize>) -> bool {
@@ -145,6 +151,8 @@ impl Reading<'_> {
                 || phrase.has_in(Cue::Doubt, from..from + 1)
                 || phrase.has_in(Cue::Alternative, from..core.end)
                 || phrase.has_in(Cue::PutOff, core.clone())
+                || (phrase.tokens[..core.start].last().is_some_and(|before| before.id == COLON)
+                    && phrase.has_in(Cue::PutOff, 0..core.start))
                 || phrase.has_in(Cue::TakenBack, rest.clone())
         };
         let short_lived = || {

@@ -18,6 +18,7 @@ cues! {
     // Words
     Filler "filler", Lead "lead", NoSubject "no-subject", Common "common", Chore "chore", Technical "technical",
     Convention "convention", Standing "standing", Contrast "contrast", Because "because", Reason "reason",
+    Narrative "narrative", Personal "personal",
     // Mood
     Asks "asks", Request "request", Tag "tag", Doubt "doubt", Condition "condition", Hearsay "hearsay", Pivot "pivot",
     Passing "passing", Errand "errand", Trouble "trouble", TakenBack "taken-back", Alternative "alternative",

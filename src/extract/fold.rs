@@ -23,20 +23,23 @@ const SYNONYMS: &[(&str, &[&str])] = &[
 /// Dropped as well by [`near_duplicates`].
 const SLIGHT: &[&str] =
     &["use", "for", "as", "our", "my", "is", "are", "be", "always", "here", "用", "的", "来", "做", "都"];
-const REASONS: &[&str] = &["because", "since", "因为"];
 
 /// Equal for restatements that differ only in case, punctuation, spacing, filler or lead-in.
 pub fn fold_key(text: &str) -> String {
     let mut key = String::with_capacity(text.len());
-    for word in essence(text, &[]) {
+    for word in essence(text) {
         key.extend(letters(word).chain([' ']));
     }
     if key.pop().is_some() { key } else { text.trim().to_lowercase() }
 }
 
-/// Like equal [`fold_key`]s, but small words and the reasons given may differ too.
+/// Like equal [`fold_key`]s, but small words may differ too. Lines that differ in a name or number are never near.
 pub fn near_duplicates(a: &str, b: &str) -> bool {
-    let gist = |text| essence(text, REASONS).filter(|word| !is_among(word, SLIGHT));
+    // Most pairs are told apart by their last letters, with no need to read the lead-ins.
+    if last_firm_letter(a).zip(last_firm_letter(b)).is_some_and(|(ours, theirs)| ours != theirs) {
+        return false;
+    }
+    let gist = |text| essence(text).filter(|word| !is_among(word, SLIGHT));
     let (mut ours, mut theirs) = (gist(a), gist(b));
     let mut shared = false;
     loop {
@@ -48,16 +51,26 @@ pub fn near_duplicates(a: &str, b: &str) -> bool {
     }
 }
 
-/// The words that count, up to any of `endings`.
-fn essence<'a>(text: &'a str, endings: &'static [&str]) -> impl Iterator<Item = &'a str> {
+/// The last letter, unless it may belong to a word that folding drops or respells.
+fn last_firm_letter(text: &str) -> Option<char> {
+    let text = text.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+    let last = text.chars().next_back().filter(|&last| last.is_ascii() || is_han(last))?;
+    let word = &text.as_bytes()[text.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric()).len()..];
+    let word = if word.is_empty() { &text.as_bytes()[text.len() - last.len_utf8()..] } else { word };
+    let mut loose = FILLERS.iter().chain(SLIGHT).chain(SYNONYMS.iter().flat_map(|(_, spellings)| *spellings));
+    let ends_in_word = |loose: &&str| {
+        loose.len().checked_sub(word.len()).is_some_and(|at| loose.as_bytes()[at..].eq_ignore_ascii_case(word))
+    };
+    (!loose.any(ends_in_word)).then(|| last.to_ascii_lowercase())
+}
+
+/// The words that count.
+fn essence(text: &str) -> impl Iterator<Item = &str> {
     let mut words = Words(text);
     while let Some(rest) = words.after_any(LEAD_INS).or_else(|| words.after_any(FILLERS)) {
         words = rest;
     }
     let counted = std::iter::from_fn(move || {
-        if words.after_any(endings).is_some() {
-            return None;
-        }
         let synonym = SYNONYMS.iter().find_map(|(word, spellings)| Some((*word, words.after_any(spellings)?)));
         synonym.inspect(|(_, rest)| words = *rest).map(|(word, _)| word).or_else(|| words.next())
     });

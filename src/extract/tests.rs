@@ -120,6 +120,7 @@ fn what_is_not_asserted_is_left() {
         "Use the debugger to see what happens.",
         "A:Let me use grep instead.",
         "不用担心",
+        "该站位于市区，曾改用 LED 照明。",
         "如果采用 Redis 就得处理故障转移",
     ] {
         finds_nothing(&[text]);
@@ -171,7 +172,7 @@ fn restatements_fold() {
         assert_eq!(fold_key(a), fold_key(b));
         assert!(near_duplicates(a, b));
     }
-    assert!(near_duplicates("Use Redis for our sessions", "Redis for sessions because it is fast"));
+    assert!(near_duplicates("Use Redis for our sessions", "Redis for sessions, please"));
 }
 
 #[test]
@@ -184,6 +185,8 @@ fn different_decisions_never_fold() {
         ("Use Redis for sessions", "Use Redis for queues"),
         ("Use tabs over spaces", "Use spaces over tabs"),
         ("Use C", "Use C++"),
+        ("decision 11 stands", "decision 12 stands"),
+        ("Use Vite since v1", "Use Vite since v2"),
         ("Wait 1.5 s", "Wait 15 s"),
         ("Keep n < 5", "Keep n > 5"),
         ("Because it is fast, use Redis", "Because it is fast, use NATS"),
