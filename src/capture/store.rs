@@ -181,7 +181,7 @@ impl<'a> Store<'a> {
             chunk.conversation.title.as_deref().map(|title| text::shorten(&text::one_line(title), 200).into_owned());
         let title = match &session {
             None => title.or(own_opening).or(opening),
-            Some(_) if lost_title => title.or(opening),
+            Some(_) if lost_title => title.or(self.stored_opening(id)?).or(own_opening),
             Some(session) => title.or(session.title.clone()).or(own_opening),
         };
         let meta_text = title.as_ref().map(|title| self.tokens.of(title));
@@ -211,6 +211,15 @@ impl<'a> Store<'a> {
             self.waiting.extend(added);
         }
         Ok(last_seq)
+    }
+
+    fn stored_opening(&self, id: &str) -> Result<Option<String>> {
+        let mut opening = None;
+        self.library.scan_messages(id, i64::MIN, |message| {
+            opening = (message.role == Role::User).then(|| title_from(&message.content));
+            opening.is_none()
+        })?;
+        Ok(opening)
     }
 
     fn add_session(&mut self, chunk: &Prepared, created_at: &str, title: Option<(&str, &str)>) -> Result<()> {

@@ -89,7 +89,7 @@ impl<'a> Marker<'a> {
     fn unit_of(&self, word: &str, term_of: fn(&str) -> String) -> Option<usize> {
         // Stemming is the slow part, and a term nearly always starts as its word does.
         let start = &word.as_bytes()
-            [..if word.len() > 6 && !word[1..].starts_with(['_', '-']) { 2 } else { 1 }.min(word.len())];
+            [..if word.len() > 6 && word.as_bytes()[1].is_ascii_alphabetic() { 2 } else { 1 }.min(word.len())];
         let may_match =
             |term: &str| term.as_bytes().get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
         let term = (!start.is_ascii() || self.words.iter().any(|(term, _)| may_match(term))).then(|| term_of(word))?;

@@ -1,4 +1,9 @@
 //! Tests at library level, and through the executable. They are one program, which links once.
 
+mod capture;
 mod cli;
+mod library;
+mod memory;
+mod project;
+mod search;
 pub mod support;

@@ -31,6 +31,7 @@ pub fn jsonl(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
 }
 
+#[expect(clippy::new_without_default, reason = "it makes folders and a library")]
 impl World {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -144,4 +145,10 @@ impl World {
     pub fn json(&self, args: &[&str]) -> Value {
         serde_json::from_slice(&self.run(&[args, &["--json"]].concat()).stdout).unwrap()
     }
+}
+
+/// Property tests try the same few cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -1,0 +1,55 @@
+// The labelled sets, as conversations and questions.
+import fs from 'node:fs'
+
+import { sharedFile } from './report.mjs'
+
+/**
+ * @typedef {import('../../scripts/transcripts.mjs').Conversation} Conversation
+ * @typedef {{ conversations: Conversation[], questions: { text: string, answers: string[] }[] }} Project
+ * @typedef {{ kind?: string, contains: string[] }} Label
+ * @typedef {Conversation & { category: string, decisions: Label[], questions?: Label[] }} Case
+ */
+
+/** @param {string} name */
+const readData = (name) => JSON.parse(fs.readFileSync(sharedFile(`data/${name}`), 'utf8'))
+
+/** @returns {Project[]} one project a LoCoMo conversation */
+export function locomo() {
+  /** @type {{ conversation: Record<string, any>, qa: { question: string, evidence: string[] }[] }[]} */
+  const samples = readData('locomo-half.json')
+  return samples.map(({ conversation, qa }, sample) => {
+    const conversations = Object.keys(conversation).filter((key) => Array.isArray(conversation[key])).map((key) => {
+      const [time, day] = conversation[`${key}_date_time`].split(' on ')
+      /** @type {{ speaker: string, text: string }[]} */
+      const said = conversation[key]
+      const turns = said.map(({ speaker, text }) => ({ role: speaker === conversation.speaker_a ? 'user' : 'assistant', text: `${speaker}: ${text}` }))
+      return { id: `${sample}-${key}`, startedAt: Date.parse(`${day} ${time} UTC`), turns }
+    })
+    const questions = qa.map(({ question, evidence }) => ({
+      text: question,
+      answers: [...evidence.join(' ').matchAll(/D(\d+):/g)].map(([, session]) => `${sample}-session_${session}`),
+    }))
+    return { conversations, questions: questions.filter(({ answers }) => answers.length > 0) }
+  })
+}
+
+/** @returns {Project[]} one project, with a session for each CMRC passage */
+export function cmrc() {
+  /** @type {{ context_id: string, context_text: string, qas: { query_text: string }[] }[]} */
+  const passages = readData('cmrc2018-half.json')
+  const startedAt = Date.now() - 86_400_000
+  return [{
+    conversations: passages.map(({ context_id: id, context_text: text }) => ({ id, startedAt, turns: [{ role: 'user', text }] })),
+    questions: passages.flatMap(({ context_id: id, qas }) => qas.map(({ query_text: text }) => ({ text, answers: [id] }))),
+  }]
+}
+
+/**
+ * Our model-labelled cases, each a conversation of its own.
+ * @param {string} name such as `en.held-out`
+ * @returns {Case[]}
+ */
+export function cases(name) {
+  const lines = fs.readFileSync(new URL(`../decisions/${name}.jsonl`, import.meta.url), 'utf8').trim().split('\n')
+  return lines.map((line, index) => ({ ...JSON.parse(line), startedAt: Date.now() - 86_400_000 - index * 60_000 }))
+}
