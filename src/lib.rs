@@ -5,6 +5,7 @@
 //! | Layer | Modules |
 //! |---|---|
 //! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable) |
+//! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
 //! | Filling it | [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`] |
@@ -26,9 +27,11 @@ pub mod project;
 pub mod search;
 pub mod sessions;
 pub mod setup;
+pub mod shapes;
 pub mod sources;
 pub mod text;
 pub mod time;
+pub mod tools;
 
 pub use error::{Error, Result, catch_panic};
 

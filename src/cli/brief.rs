@@ -1,10 +1,10 @@
 use serde_json::{Value, json};
 
-use super::{Context, decisions, unresolved};
+use super::Context;
 use crate::brief::{self, BriefOptions};
 use crate::library::Kind;
 use crate::project::Lang;
-use crate::{Result, sessions};
+use crate::{Result, sessions, shapes};
 
 /// Print what an agent is told at the start of a conversation
 #[derive(clap::Args)]
@@ -26,8 +26,8 @@ pub fn run(Args { max_chars, lang }: Args, context: &Context) -> Result<()> {
         let (questions, decided): (Vec<_>, Vec<_>) = brief.items.iter().partition(|item| item.kind == Kind::Question);
         json!({
             "brief": brief.text,
-            "decisions": decided.into_iter().map(decisions::as_json).collect::<Value>(),
-            "unresolved": questions.into_iter().map(unresolved::as_json).collect::<Value>(),
+            "decisions": decided.into_iter().map(shapes::item).collect::<Value>(),
+            "unresolved": questions.into_iter().map(shapes::question).collect::<Value>(),
             "reason": reason,
         })
     };

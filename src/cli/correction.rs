@@ -1,10 +1,8 @@
 //! What the commands that correct memory share.
 
-use serde_json::json;
-
 use super::{Context, decisions};
-use crate::Result;
 use crate::memory::{self, Correction};
+use crate::{Result, shapes};
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -15,10 +13,10 @@ pub struct Target {
 
 impl Target {
     pub fn correct(&self, context: &Context, correction: Correction, note: Option<&str>) -> Result<()> {
-        let (fragment, action) = (self.words.join(" "), format!("{correction:?}").to_lowercase());
+        let fragment = self.words.join(" ");
         let items = memory::correct(&context.root()?, &fragment, correction, note)?;
         context.out.print(
-            || json!({ "action": action, "fragment": fragment, "updated": items.len(), "item": items.first().map(decisions::as_json) }),
+            || shapes::correction(correction, &fragment, &items),
             || items.first().map(decisions::as_prose).unwrap_or_default(),
         );
         Ok(())

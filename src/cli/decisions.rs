@@ -5,7 +5,7 @@ use super::filter::FilterArgs;
 use super::output::{day, faint, lines_or};
 use crate::library::{Item, Kind};
 use crate::memory::{self, ListOptions};
-use crate::{Result, text};
+use crate::{Result, shapes, text};
 
 /// List what was decided: pinned first, then newest first
 #[derive(clap::Args)]
@@ -38,17 +38,10 @@ impl From<Listing> for ListOptions {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let items = memory::decisions(&context.root()?, &ListOptions { kind: args.kind, ..args.listing.into() })?;
     context.out.print(
-        || json!({ "count": items.len(), "decisions": items.iter().map(as_json).collect::<Value>() }),
+        || json!({ "count": items.len(), "decisions": items.iter().map(shapes::item).collect::<Value>() }),
         || lines_or(items.iter().map(as_prose), "No decisions."),
     );
     Ok(())
-}
-
-pub fn as_json(item: &Item) -> Value {
-    json!({
-        "id": item.id, "at": item.at, "source": item.source, "sessionId": item.session_id, "title": item.title,
-        "text": item.text, "seq": item.seq, "msgAt": item.at, "kind": item.kind, "pinned": item.pinned, "closed": item.closed,
-    })
 }
 
 pub fn as_prose(item: &Item) -> String {

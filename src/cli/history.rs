@@ -1,9 +1,7 @@
-use serde_json::{Value, json};
-
 use super::output::lines_or;
 use super::{Context, decisions, search};
-use crate::Result;
 use crate::search::{FileVisit, SearchOptions, history};
+use crate::{Result, shapes};
 
 const DECISIONS_SHOWN: usize = 5;
 
@@ -20,18 +18,10 @@ pub struct Args {
 pub fn run(Args { file, limit }: Args, context: &Context) -> Result<()> {
     let visits = history(&context.root()?, &file, &SearchOptions { limit, ..SearchOptions::default() })?;
     context.out.print(
-        || json!({ "file": file, "count": visits.len(), "sessions": visits.iter().map(as_json).collect::<Value>() }),
+        || shapes::file_history(&file, &visits),
         || lines_or(visits.iter().map(as_prose), "No conversation touched or mentioned that file."),
     );
     Ok(())
-}
-
-fn as_json(visit: &FileVisit) -> Value {
-    let mut json = search::as_json(&visit.hit);
-    json["action"] = json!(visit.action);
-    json["touches"] = json!(visit.touches);
-    json["decisions"] = visit.decisions.iter().map(decisions::as_json).collect();
-    json
 }
 
 fn as_prose(visit: &FileVisit) -> String {

@@ -3,9 +3,9 @@ use serde_json::{Value, json};
 use super::Context;
 use super::filter::FilterArgs;
 use super::output::{faint, lines_or, session_line, strong};
-use crate::Result;
 use crate::search::{self, Hit, SearchOptions};
 use crate::text::utf16_prefix;
+use crate::{Result, shapes};
 
 /// Find conversations by words, a question or a "quoted phrase"
 #[derive(clap::Args)]
@@ -25,30 +25,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let hits =
         search::search(&context.root()?, &query, &SearchOptions { limit: args.limit, filter: args.filter.into() })?;
     context.out.print(
-        || json!({ "query": query, "count": hits.len(), "hits": hits.iter().map(as_json).collect::<Value>() }),
+        || json!({ "query": query, "count": hits.len(), "hits": hits.iter().map(shapes::hit).collect::<Value>() }),
         || lines_or(hits.iter().map(as_prose), "Nothing matches."),
     );
     Ok(())
-}
-
-pub fn as_json(hit: &Hit) -> Value {
-    let session = &hit.session;
-    json!({
-        "sessionId": session.id,
-        "sourceSessionId": session.source_session_id,
-        "title": session.title,
-        "source": session.source,
-        "createdAt": session.created_at,
-        "state": session.state,
-        "score": (hit.score * 1000.0).round() / 1000.0,
-        "coverage": hit.coverage,
-        "viaMeta": hit.seq == 0,
-        "viaSemantic": false,
-        "seq": hit.seq,
-        "snippet": hit.snippet,
-        "matches": hit.matches,
-        "provenance": { "sessionId": session.id, "msg": hit.seq },
-    })
 }
 
 pub fn as_prose(hit: &Hit) -> String {

@@ -2,8 +2,7 @@ use serde_json::{Value, json};
 
 use super::output::lines_or;
 use super::{Context, decisions};
-use crate::library::Item;
-use crate::{Result, memory};
+use crate::{Result, memory, shapes};
 
 /// List the questions that were put off or never answered
 #[derive(clap::Args)]
@@ -15,14 +14,8 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let items = memory::unresolved(&context.root()?, &args.listing.into())?;
     context.out.print(
-        || json!({ "count": items.len(), "unresolved": items.iter().map(as_json).collect::<Value>() }),
+        || json!({ "count": items.len(), "unresolved": items.iter().map(shapes::question).collect::<Value>() }),
         || lines_or(items.iter().map(decisions::as_prose), "No open questions."),
     );
     Ok(())
-}
-
-pub fn as_json(item: &Item) -> Value {
-    let mut json = decisions::as_json(item);
-    json["q"] = json!(item.text);
-    json
 }

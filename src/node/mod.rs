@@ -6,6 +6,7 @@ pub mod memory;
 pub mod project;
 pub mod search;
 pub mod sessions;
+pub mod tools;
 
 use std::str::FromStr;
 

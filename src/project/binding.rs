@@ -2,6 +2,7 @@
 //! Each is a small file of its own, so that hooks and restarts see it and conversations never share one.
 
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -31,20 +32,22 @@ impl Stage {
         self.folder(places).join(format!("{}.json", hex::encode(Sha1::digest(scope))))
     }
 
-    /// The project in `file`, unless it has gone unused for too long.
-    fn read(self, file: &Path) -> Option<PathBuf> {
+    /// What is in `file`, unless it has gone unused for too long.
+    fn read(self, file: &Path) -> Option<Target> {
         let lifetime = match self {
             Self::Proposed => DAY,
             Self::Confirmed => 30 * DAY,
         };
-        (idle_for(file)? < lifetime).then(|| files::read_json::<Target>(file).ok()?.map(|target| target.root))?
+        (idle_for(file)? < lifetime).then(|| files::read_json::<Target>(file).ok()?)?
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Target {
+pub struct Target {
     scope: String,
-    root: PathBuf,
+    pub root: PathBuf,
+    /// New for each proposal, so that consent to one is not consent to the next.
+    pub token: String,
 }
 
 fn idle_for(file: &Path) -> Option<Duration> {
@@ -60,7 +63,8 @@ fn store(places: &Places, stage: Stage, scope: &str, root: &Path) -> Result<()> 
             }
         }
     }
-    files::write_json(&stage.file(places, scope), &Target { scope: scope.to_owned(), root: root.to_owned() })
+    let token = format!("{:016x}", RandomState::new().hash_one(SystemTime::now()));
+    files::write_json(&stage.file(places, scope), &Target { scope: scope.to_owned(), root: root.to_owned(), token })
 }
 
 /// Records a proposal, which changes nothing until it is confirmed. Returns the project's root.
@@ -74,19 +78,29 @@ pub fn propose(places: &Places, scope: &str, project: &Path) -> Result<PathBuf> 
 }
 
 pub fn proposal(places: &Places, scope: &str) -> Option<PathBuf> {
+    pending(places, scope).map(|proposal| proposal.root)
+}
+
+/// The scope's proposal, to be shown to a person and then given to [`apply`].
+pub fn pending(places: &Places, scope: &str) -> Option<Target> {
     Stage::Proposed.read(&Stage::Proposed.file(places, scope))
 }
 
 /// Applies the scope's proposal. The caller must have the person's consent.
 pub fn confirm(places: &Places, scope: &str) -> Result<PathBuf> {
-    let root = proposal(places, scope)
+    let proposal = pending(places, scope)
         .ok_or_else(|| Error::NotFound(format!("no binding is proposed for `{scope}`; propose one first")))?;
-    if !has_library(&root) {
-        return Err(Error::NoLibrary(root));
+    apply(places, &proposal)
+}
+
+/// Applies this very proposal, whatever has been proposed since.
+pub fn apply(places: &Places, Target { scope, root, .. }: &Target) -> Result<PathBuf> {
+    if !has_library(root) {
+        return Err(Error::NoLibrary(root.clone()));
     }
-    store(places, Stage::Confirmed, scope, &root)?;
+    store(places, Stage::Confirmed, scope, root)?;
     cancel(places, scope)?;
-    Ok(root)
+    Ok(root.clone())
 }
 
 /// Drops the scope's proposal; `false` if it had none. A confirmed binding stays.
@@ -102,7 +116,7 @@ pub fn unbind(places: &Places, scope: &str) -> Result<bool> {
 /// The project that the scope is bound to, while that has a library.
 pub fn bound(places: &Places, scope: &str) -> Option<PathBuf> {
     let file = Stage::Confirmed.file(places, scope);
-    let root = Stage::Confirmed.read(&file).filter(|root| has_library(root))?;
+    let root = Stage::Confirmed.read(&file).map(|binding| binding.root).filter(|root| has_library(root))?;
     if idle_for(&file)? > DAY {
         // Use keeps a binding alive; failing to say so only lets it expire sooner.
         let _ = fs::File::options().write(true).open(&file).and_then(|file| file.set_modified(SystemTime::now()));
