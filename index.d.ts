@@ -18,6 +18,9 @@ export interface BriefOptions {
   lang?: 'en' | 'zh'
 }
 
+/** Runs a tool with the arguments that the model gave. A failure is returned, not thrown. */
+export declare function callTool(name: string, args?: unknown, context?: ToolContext | undefined | null): ToolResult
+
 /** Drops the conversation's proposal, and says whether it had one. A confirmed binding stays. */
 export declare function cancelBind(scope: string): boolean
 
@@ -26,6 +29,16 @@ export declare function cancelBind(scope: string): boolean
  * On Windows, call it before moving or deleting a project.
  */
 export declare function close(): void
+
+/** A question for the person, with the labels of its two answers. */
+export interface Confirm {
+  question: string
+  detail: string
+  accept: string
+  decline: string
+  /** Good only for what this question asks. */
+  token: string
+}
 
 /** Applies the conversation's proposal. Call it only with a person's consent. */
 export declare function confirmBind(scope: string): Binding
@@ -335,6 +348,41 @@ export interface SyncResult {
   blocked: number
   /** `false` if `budgetMs` ran out first. */
   complete: boolean
+}
+
+export interface Tool {
+  name: string
+  description: string
+  /** The JSON Schema of its arguments. */
+  parameters: { type: 'object'; properties: Record<string, Record<string, unknown>>; required: Array<string> }
+}
+
+/** Who is calling. Nothing in it may come from the model. */
+export interface ToolContext {
+  /** The conversation's working directory. */
+  cwd?: string
+  /** The conversation's id, which a binding follows. */
+  scope?: string
+  /** The `token` of the question that the person has just accepted. */
+  confirmed?: string
+}
+
+export interface ToolResult {
+  ok: boolean
+  /** Plain text or JSON, for the model. */
+  payload?: string | Record<string, unknown>
+  /** What was wrong and how to correct it, for the model. */
+  error?: string
+  /** Nothing was done. Ask the person and, if they accept, call again with `confirmed` set to its `token`. */
+  confirm?: Confirm
+}
+
+/** The tools to offer to an agent. */
+export declare function tools(options?: ToolsOptions | undefined | null): Array<Tool>
+
+export interface ToolsOptions {
+  /** Only the tools meant for this host; all by default. */
+  host?: 'dsh' | 'mcp'
 }
 
 /** Ends the conversation's confirmed binding, and says whether it had one. */
