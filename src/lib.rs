@@ -8,6 +8,7 @@
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
 //! | Filling it | [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
+//! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
 //! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`] |
 
 pub mod brief;
@@ -20,6 +21,7 @@ pub mod extract;
 pub mod files;
 pub mod index;
 pub mod library;
+pub mod maintenance;
 pub mod memory;
 #[cfg(feature = "node")]
 pub mod node;

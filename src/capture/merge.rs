@@ -11,7 +11,7 @@ use super::store::title_from;
 use crate::Result;
 use crate::library::{Library, Message, NewMessage, Seen};
 use crate::sources::{Echo, Entry, Identity};
-use crate::text::{digest, redact};
+use crate::text::{digest, find_secrets, redact};
 
 pub struct Merge<'a> {
     library: &'a Library,
@@ -23,6 +23,8 @@ pub struct Merge<'a> {
     pub last_seq: i64,
     pub added: Vec<NewMessage>,
     pub repaired: u32,
+    /// In lower case, those that the repaired rows held.
+    pub secrets: Vec<String>,
     /// The session's title was made from text that is gone.
     pub lost_title: bool,
 }
@@ -80,7 +82,18 @@ impl Rows {
 impl<'a> Merge<'a> {
     pub fn new(library: &'a Library, id: &'a str, last_seq: i64, inherited_seq: i64, title: Option<&'a str>) -> Self {
         let session = digest(&[id]);
-        Self { library, id, inherited_seq, title, session, last_seq, added: Vec::new(), repaired: 0, lost_title: false }
+        Self {
+            library,
+            id,
+            inherited_seq,
+            title,
+            session,
+            last_seq,
+            added: Vec::new(),
+            repaired: 0,
+            secrets: Vec::new(),
+            lost_title: false,
+        }
     }
 
     pub fn absorb(&mut self, records: Vec<Record>, session_exists: bool) -> Result<()> {
@@ -129,6 +142,9 @@ impl<'a> Merge<'a> {
 
     fn note_repair(&mut self, happened: bool, entry: &Entry) {
         self.repaired += u32::from(happened);
+        if let (Echo::Other(echoed), true) = (&entry.echo, happened) {
+            self.secrets.extend(find_secrets(echoed).into_iter().map(|it| echoed[it.range].to_ascii_lowercase()));
+        }
         if let (Echo::Other(echoed), Some(title), true) = (&entry.echo, self.title, happened) {
             self.lost_title |= redact(&title_from(echoed)).trim() == title.trim();
         }

@@ -165,7 +165,7 @@ impl<'a> Store<'a> {
                 touches.push(touch);
             }
         }
-        let Merge { added, repaired, lost_title, last_seq, .. } = merge;
+        let Merge { added, repaired, secrets, lost_title, last_seq, .. } = merge;
         if session.is_none() && added.is_empty() && touches.is_empty() {
             return Ok(last_seq);
         }
@@ -194,7 +194,7 @@ impl<'a> Store<'a> {
             Some(_) => {}
         }
         if repaired > 0 {
-            library.scrub_session(id)?;
+            library.scrub_session(id, &secrets, &mut self.tokens)?;
         }
         touches.iter().try_for_each(|touch| library.add_touch(id, touch))?;
         if !touches.is_empty() {

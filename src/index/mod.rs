@@ -10,10 +10,12 @@ mod builder;
 mod lookup;
 pub mod merge;
 mod postings;
+mod verify;
 
 pub use builder::{Builder, DECISION_MARK, passage_length};
 pub use lookup::Index;
 pub use postings::Posting;
+pub use verify::verify;
 
 use crate::Error;
 

@@ -3,16 +3,20 @@
 //! A [`Library`] is one connection. [`Library::writer`] opens one for a piece of work and closes it afterwards;
 //! [`reader`] lends one that a long-lived host keeps for a moment. Each other file adds the methods for one table.
 
+mod backups;
 mod cursors;
 mod documents;
 mod filter;
+mod integrity;
 mod items;
 mod messages;
 mod open;
 mod pool;
+mod secrets;
 mod segments;
 mod sessions;
 mod touches;
+mod wipe;
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
@@ -23,6 +27,7 @@ use std::sync::Arc;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql, Transaction, TransactionBehavior};
 
+pub use backups::copies;
 pub use cursors::{Seen, Stamp};
 pub use documents::{Document, Stale};
 pub use filter::Filter;

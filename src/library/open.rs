@@ -75,7 +75,7 @@ impl Library {
         Ok(self.connection.is_readonly(rusqlite::MAIN_DB)?)
     }
 
-    fn open(root: &Path) -> Result<Self> {
+    pub(super) fn open(root: &Path) -> Result<Self> {
         let file = library_file(root);
         if is_writable(&file) {
             let library = Self::connect(root, &file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
@@ -83,15 +83,16 @@ impl Library {
                 return Ok(library);
             }
         }
-        // Reading a WAL database makes files beside it, unless SQLite is told that nothing is left in the log.
-        let has_log = fs::metadata(log_file(&file)).is_ok_and(|log| log.len() > 0);
-        let escaped = file.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
-        let uri = format!("file:{escaped}?immutable={}", u8::from(!has_log));
-        Self::connect(root, Path::new(&uri), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
+        Self::open_read_only(root, &file)
     }
 
-    fn connect(root: &Path, file: &Path, flags: OpenFlags) -> Result<Self> {
-        let mut connection = Connection::open_with_flags(file, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    pub(super) fn open_read_only(root: &Path, file: &Path) -> Result<Self> {
+        Self::connect(root, Path::new(&read_only_uri(file)), OpenFlags::SQLITE_OPEN_READ_ONLY)
+    }
+
+    pub(super) fn connect(root: &Path, file: &Path, flags: OpenFlags) -> Result<Self> {
+        let flags = flags | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_URI;
+        let mut connection = Connection::open_with_flags(file, flags)?;
         connection.set_prepared_statement_cache_capacity(64);
         connection.busy_handler(Some(wait_for_lock))?;
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
@@ -106,12 +107,12 @@ impl Library {
         Ok(self.connection.table_exists(Some("main"), name)?)
     }
 
-    fn own_version(&self) -> Result<i64> {
+    pub(super) fn own_version(&self) -> Result<i64> {
         Ok(if self.has_table("srelay_meta")? { self.meta("version")?.unwrap_or_default() } else { 0 })
     }
 
     /// Our version of the file, once it is known to be a library that this release can read.
-    fn checked_version(&self) -> Result<i64> {
+    pub(super) fn checked_version(&self) -> Result<i64> {
         let newer =
             |format, found, supported| Error::NewerLibrary { path: library_file(&self.root), format, found, supported };
         let theirs = self.user_version()?;
@@ -125,7 +126,7 @@ impl Library {
         if ours > VERSION { Err(newer("srelay schema", ours, VERSION)) } else { Ok(ours) }
     }
 
-    fn migrate(&self) -> Result<()> {
+    pub(super) fn migrate(&self) -> Result<()> {
         self.write(|| {
             self.connection.execute_batch(SESSIONRELAY_SCHEMA)?;
             for (column, definition) in [("cleanup_at", "TEXT"), ("original_message_count", "INTEGER DEFAULT 0")] {
@@ -202,5 +203,14 @@ fn is_writable(file: &Path) -> bool {
 }
 
 pub(super) fn log_file(file: &Path) -> PathBuf {
-    file.with_extension("sqlite-wal")
+    let mut name = file.as_os_str().to_owned();
+    name.push("-wal");
+    name.into()
+}
+
+pub(super) fn read_only_uri(file: &Path) -> String {
+    // Reading a WAL database makes files beside it, unless SQLite is told that nothing is left in the log.
+    let has_log = fs::metadata(log_file(file)).is_ok_and(|log| log.len() > 0);
+    let escaped = file.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+    format!("file:{escaped}?mode=ro&immutable={}", u8::from(!has_log))
 }

@@ -9,7 +9,7 @@ use sha1::{Digest, Sha1};
 
 use super::{Library, SqlResult, text_at};
 use crate::project::Config;
-use crate::text::{redact, redact_owned};
+use crate::text::redact_owned;
 use crate::{Error, Result, time};
 
 /// Serializes as SessionRelay's row.
@@ -201,32 +201,6 @@ impl Library {
             let sql = "UPDATE sessions SET topics = ?2, files_mentioned = ?3
                 WHERE id = ?1 AND (origin <> 'imported' OR topics IS NULL)";
             self.run(sql, (id, json!(topics).to_string(), json!(files).to_string()))?;
-        }
-        Ok(())
-    }
-
-    /// Takes secrets out of all that SessionRelay derived from a session's messages.
-    pub fn scrub_session(&self, id: &str) -> Result<()> {
-        fn scrub(value: &mut Value) {
-            match value {
-                Value::String(text) => *text = redact(text).into_owned(),
-                Value::Array(values) => values.iter_mut().for_each(scrub),
-                Value::Object(members) => members.values_mut().for_each(scrub),
-                _ => {}
-            }
-        }
-        for column in ["decisions", "key_questions", "code_changes", "topics", "summary_rule", "user_summary"] {
-            let stored =
-                self.row(&format!("SELECT {column} FROM sessions WHERE id = ?"), [id], |row| text_at(row, 0))?;
-            let Some(stored) = stored.flatten() else { continue };
-            let clean = match serde_json::from_str::<Value>(&stored) {
-                Ok(mut value) => {
-                    scrub(&mut value);
-                    value.to_string()
-                }
-                Err(_) => redact_owned(stored),
-            };
-            self.run(&format!("UPDATE sessions SET {column} = ?2 WHERE id = ?1"), (id, clean))?;
         }
         Ok(())
     }

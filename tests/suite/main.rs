@@ -5,5 +5,6 @@ mod cli;
 mod library;
 mod memory;
 mod project;
+mod repair;
 mod search;
 pub mod support;
