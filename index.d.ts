@@ -24,6 +24,17 @@ export declare function callTool(name: string, args?: unknown, context?: ToolCon
 /** Drops the conversation's proposal, and says whether it had one. A confirmed binding stays. */
 export declare function cancelBind(scope: string): boolean
 
+/** Captures what is new in the conversation's project, for about two seconds at most. */
+export declare function captureConversationAsync(conversation: Conversation): Promise<CatchUp>
+
+/** How a catch-up ended. */
+export interface CatchUp {
+  /** The projects that still have transcripts to read; `captureConversationAsync` goes on with them. */
+  unfinished: Array<string>
+  /** Why capture failed. It is in the log that `srelay doctor` reads, too. */
+  failure?: string
+}
+
 /**
  * Closes the libraries that were kept open after reading, which otherwise happens within about a second.
  * On Windows, call it before moving or deleting a project.
@@ -42,6 +53,22 @@ export interface Confirm {
 
 /** Applies the conversation's proposal. Call it only with a person's consent. */
 export declare function confirmBind(scope: string): Binding
+
+/** One live conversation in a host. */
+export interface Conversation {
+  /** Names the caller in the log of failures, such as `dsh`. */
+  host: string
+  /** Its folder. Without one the project is inferred as by `resolveProject`, and none is set up. */
+  cwd?: string
+  /** The host's id for it, which a binding follows. */
+  scope?: string
+}
+
+/** `recall` for the conversation's own project; empty if it has none, or on a failure, which is logged. */
+export declare function conversationRecall(conversation: Conversation, prompt: string): string
+
+/** The brief, or a notice that says why there is none, given how the last catch-up ended. It only reads. */
+export declare function conversationText(conversation: Conversation, catchUp?: CatchUp | undefined | null): string
 
 /** What was decided: pinned first, then newest first, with restatements folded. */
 export declare function decisions(root: string, options?: ItemOptions | undefined | null): Array<Item>
@@ -74,6 +101,13 @@ export interface Hit {
   matches: Array<Span>
   /** Higher is better; comparable within one search only. */
   score: number
+}
+
+export interface HookResponse {
+  /** For standard output. */
+  output: string
+  /** The projects that still have transcripts to read. */
+  unfinished: Array<string>
 }
 
 /** Creates the project's library unless it has one. It captures nothing: call `sync` next. */
@@ -294,6 +328,9 @@ export interface Session {
   subagent: boolean
 }
 
+/** `srelay hook session-start` for a script. The folder is the host's project variable, else the working directory. */
+export declare function sessionStartHook(host: 'zcode' | 'claude-code' | 'codex'): HookResponse
+
 /** A conversation's messages. `sessionId` may be a unique start of the id, or the client's own id. */
 export declare function show(root: string, sessionId: string, options?: ShowOptions | undefined | null): Shown
 
@@ -321,6 +358,9 @@ export interface Span {
   start: number
   end: number
 }
+
+/** Gives the conversation's folder a library, unless it is excluded, and catches up for about half a second at most. */
+export declare function startConversationAsync(conversation: Conversation): Promise<CatchUp>
 
 /** Captures what is new in the project's conversations, from every client. */
 export declare function sync(root: string, options?: SyncOptions | undefined | null): SyncResult

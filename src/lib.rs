@@ -6,6 +6,7 @@
 //! |---|---|
 //! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable) |
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
+//! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
 //! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
 //! | Filling it | [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
@@ -15,11 +16,15 @@ pub mod brief;
 pub mod capture;
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod conversation;
 pub mod digest;
+pub mod doctor;
 mod error;
 pub mod extract;
 pub mod files;
+pub mod hooks;
 pub mod index;
+pub mod install;
 pub mod library;
 pub mod maintenance;
 pub mod memory;

@@ -8,6 +8,7 @@ mod merge;
 mod plan;
 mod prepare;
 mod store;
+mod survey;
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
@@ -20,6 +21,7 @@ pub use ignore_rules::{IGNORE_FILE, IgnoreRules};
 pub use plan::{check_sources, remember_roots};
 pub use prepare::{LONGEST_MESSAGE, Prepared};
 pub use store::Store;
+pub use survey::{SourceSurvey, survey};
 
 use crate::library::Library;
 use crate::project::{Config, Mode, Places, memory_folder};
@@ -80,7 +82,7 @@ pub fn sync(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<SyncReport> {
     let deadline = options.budget.map(|budget| Instant::now() + budget);
-    let library = Library::writer(root)?;
+    let library = Library::writer_within(root, options.budget)?;
     let mut config = Config::load(library.root())?;
     let registry_warning = setup::maintain(places, &library, &mut config)?;
     let mut store = Store::new(&library, &config)?;

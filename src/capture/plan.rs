@@ -44,10 +44,18 @@ pub struct Changed {
     before: Option<Stamp>,
 }
 
+fn remembered_roots(library: &Library) -> Result<Vec<PathBuf>> {
+    Ok(library.meta::<String>("roots")?.and_then(|roots| serde_json::from_str(&roots).ok()).unwrap_or_default())
+}
+
+/// The project's territory, without noting anything.
+pub fn territory(library: &Library) -> Result<Territory> {
+    Ok(Territory::new(library.root(), &remembered_roots(library)?))
+}
+
 /// Notes where the project and its worktrees are now, and returns its territory.
 pub fn remember_roots(library: &Library) -> Result<Territory> {
-    let remembered = library.meta::<String>("roots")?.and_then(|roots| serde_json::from_str(&roots).ok());
-    let remembered: Vec<PathBuf> = remembered.unwrap_or_default();
+    let remembered = remembered_roots(library)?;
     let roots = Territory::new(library.root(), &remembered).roots();
     if roots != remembered {
         let roots: Vec<_> = roots.iter().map(|root| root.to_string_lossy()).collect();

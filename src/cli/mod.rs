@@ -4,9 +4,12 @@ mod bind;
 mod brief;
 mod correction;
 mod decisions;
+mod doctor;
 mod filter;
 mod history;
+mod hook;
 mod init;
+mod install;
 mod list;
 mod output;
 mod pin;
@@ -19,6 +22,7 @@ mod search;
 mod show;
 mod status;
 mod sync;
+mod uninstall;
 mod unpin;
 mod unresolved;
 
@@ -49,6 +53,10 @@ commands! {
     Init => init,
     Sync => sync,
     Status => status,
+    Install => install,
+    Uninstall => uninstall,
+    Doctor => doctor,
+    Hook => hook,
 
     Brief => brief,
     Search => search,
@@ -106,7 +114,7 @@ impl Context {
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return output::usage_failure(&error),
+        Err(error) => return hook::usage_failure(&error).unwrap_or_else(|| output::usage_failure(&error)),
     };
     let out = Output::new(cli.json);
     let cwd = cli.cwd.unwrap_or_else(|| ".".into());

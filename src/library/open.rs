@@ -46,9 +46,17 @@ impl Library {
 
     /// Opens the library that owns `folder` for writing, and brings its schema up to date.
     pub fn writer(folder: &Path) -> Result<Self> {
+        Self::writer_within(folder, None)
+    }
+
+    /// [`Self::writer`], but one that gives [`Error::Busy`] once it has waited `patience` for another.
+    pub fn writer_within(folder: &Path, patience: Option<Duration>) -> Result<Self> {
         let root = require_library(folder)?;
         super::close_idle(Some(&root));
         let mut library = Self::open(&root)?;
+        if let Some(patience) = patience {
+            library.connection.busy_timeout(patience.min(Duration::from_secs(30)))?;
+        }
         let version = library.checked_version()?;
         if library.is_read_only()? {
             return Err(Error::ReadOnly);

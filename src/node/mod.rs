@@ -2,6 +2,7 @@
 //! `index.d.ts` is generated from them.
 
 pub mod capture;
+pub mod conversation;
 pub mod memory;
 pub mod project;
 pub mod search;

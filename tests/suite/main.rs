@@ -2,6 +2,9 @@
 
 mod capture;
 mod cli;
+mod doctor;
+mod hooks;
+mod install;
 mod library;
 mod memory;
 mod project;

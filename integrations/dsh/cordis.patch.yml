@@ -1,0 +1,3 @@
+- insert:
+    - id: srelay
+      name: '@srelay/dsh'

@@ -1,0 +1,62 @@
+use std::io::{IsTerminal, Write, stdin, stdout};
+use std::process::ExitCode;
+
+use super::Context;
+use crate::conversation::{Conversation, log};
+use crate::hooks::{self, Payload, background};
+use crate::install::Host;
+use crate::project::Places;
+use crate::{Result, catch_panic};
+
+/// Answer one of a host's hooks, given its JSON on standard input. Always exits 0
+#[derive(clap::Args)]
+pub struct Args {
+    /// session-start, prompt-submit, agent-stop or session-end
+    event: String,
+    /// zcode, claude-code or codex
+    #[arg(long)]
+    host: Option<String>,
+    /// The conversation's id, if the input does not give it
+    #[arg(long)]
+    id: Option<String>,
+}
+
+/// A host takes exit code 2 as "block" and shows any other as a broken hook, so failures go to the log.
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let Context { places, out, .. } = context;
+    let payload = if stdin().is_terminal() { Ok(Payload::default()) } else { Payload::read(stdin().lock()) };
+    let host = args.host.as_deref().map(str::parse::<Host>).transpose();
+    let mut failures: Vec<String> =
+        payload.as_ref().err().into_iter().chain(host.as_ref().err()).map(ToString::to_string).collect();
+    let payload = payload.unwrap_or_default();
+    let conversation = Conversation {
+        places: places.clone(),
+        host: args.host.unwrap_or_else(|| "hook".into()),
+        cwd: Some(payload.folder(places, host.ok().flatten()).unwrap_or_else(|| context.cwd.clone())),
+        scope: context.scope.clone().or(payload.session_id.clone()).or(args.id),
+    };
+    match catch_panic(|| Ok(hooks::respond(args.event.parse()?, &conversation, &payload))) {
+        Err(error) => failures.push(error.to_string()),
+        Ok(response) => {
+            // A host that has closed the pipe no longer wants the answer.
+            let _ = stdout().write_all(response.output.as_bytes());
+            let unstarted = response.unfinished.iter().filter_map(|root| background::sync(root).err());
+            failures.extend(unstarted.map(|error| format!("the backfill did not start: {error}")));
+        }
+    }
+    for failure in failures {
+        conversation.log(&failure);
+        out.note(&format!("srelay: {failure}"));
+    }
+    Ok(())
+}
+
+/// Takes over a usage error if it is a hook's.
+pub fn usage_failure(error: &clap::Error) -> Option<ExitCode> {
+    let is_hook = error.use_stderr() && std::env::args_os().nth(1).is_some_and(|command| command == "hook");
+    is_hook.then(|| {
+        log::append(&Places::from_env(), "hook", None, &crate::text::one_line(&error.to_string()));
+        let _ = error.print();
+        ExitCode::SUCCESS
+    })
+}

@@ -1,0 +1,47 @@
+//! The hooks of ZCode, Claude Code and Codex.
+//!
+//! A [`Payload`] is what the host wrote to standard input. [`respond`] hands it to a `Conversation` and returns a
+//! [`Response`]: the one envelope that all three hosts accept, and the projects to finish in the [`background`].
+
+pub mod background;
+mod payload;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::json;
+
+pub use payload::{PROBE_KEY, Payload};
+
+use crate::conversation::{CatchUp, Conversation};
+use crate::install::Event;
+
+/// Hosts allow about a second for all the hooks that run at the end of a conversation.
+const CAPTURE_BUDGET: Duration = Duration::from_millis(300);
+
+#[derive(Debug)]
+pub struct Response {
+    /// For standard output; empty if there is nothing to tell.
+    pub output: String,
+    pub unfinished: Vec<PathBuf>,
+}
+
+pub fn respond(event: Event, conversation: &Conversation, payload: &Payload) -> Response {
+    let (text, catch_up) = match event {
+        _ if payload.is_probe => (conversation.text(&CatchUp::default()), CatchUp::default()),
+        Event::SessionStart => conversation.start(),
+        // A subagent's prompt was written by a model.
+        Event::PromptSubmit if payload.is_subagent => Default::default(),
+        Event::PromptSubmit => (conversation.recall(&payload.prompt), CatchUp::default()),
+        Event::AgentStop | Event::SessionEnd => (String::new(), conversation.catch_up(CAPTURE_BUDGET)),
+    };
+    Response { output: envelope(event, &text), unfinished: catch_up.unfinished }
+}
+
+/// Codex drops the whole output if it has any other top-level key.
+fn envelope(event: Event, text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
+    format!("{}\n", json!({ "hookSpecificOutput": { "hookEventName": event.trigger(), "additionalContext": text } }))
+}

@@ -1,0 +1,99 @@
+//! The hosts that srelay is wired into, and the moments at which they call it.
+
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    Dsh,
+    Zcode,
+    ClaudeCode,
+    Codex,
+}
+
+impl Host {
+    pub const ALL: [Self; 4] = [Self::Dsh, Self::Zcode, Self::ClaudeCode, Self::Codex];
+
+    /// As typed in a command. Its transcripts' source has the same name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dsh => "dsh",
+            Self::Zcode => "zcode",
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Dsh => "DSH",
+            Self::Zcode => "ZCode",
+            Self::ClaudeCode => "Claude Code",
+            Self::Codex => "Codex",
+        }
+    }
+}
+
+impl FromStr for Host {
+    type Err = Error;
+
+    fn from_str(given: &str) -> Result<Self> {
+        let name = if given.eq_ignore_ascii_case("claude") { "claude-code" } else { given };
+        Self::ALL.into_iter().find(|host| host.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            Error::BadInput(format!("`{given}` is not a host; use {}", Self::ALL.map(Self::name).join(", ")))
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    SessionStart,
+    PromptSubmit,
+    AgentStop,
+    SessionEnd,
+}
+
+impl Event {
+    pub const ALL: [Self; 4] = [Self::SessionStart, Self::PromptSubmit, Self::AgentStop, Self::SessionEnd];
+
+    /// As typed after `srelay hook`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SessionStart => "session-start",
+            Self::PromptSubmit => "prompt-submit",
+            Self::AgentStop => "agent-stop",
+            Self::SessionEnd => "session-end",
+        }
+    }
+
+    /// The hosts' own name for it.
+    pub fn trigger(self) -> &'static str {
+        match self {
+            Self::SessionStart => "SessionStart",
+            Self::PromptSubmit => "UserPromptSubmit",
+            Self::AgentStop => "Stop",
+            Self::SessionEnd => "SessionEnd",
+        }
+    }
+
+    /// ZCode has no end event, and one that it does not know can void its whole settings file.
+    pub fn of(host: Host) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |event| (host, *event) != (Host::Zcode, Self::SessionEnd))
+    }
+
+    /// Codex allows no more than three seconds at the end.
+    pub(super) fn timeout_seconds(self) -> u64 {
+        if self == Self::SessionEnd { 3 } else { 20 }
+    }
+}
+
+impl FromStr for Event {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|event| event.name() == name).ok_or_else(|| {
+            Error::BadInput(format!("`{name}` is not a hook event; use {}", Self::ALL.map(Self::name).join(", ")))
+        })
+    }
+}
