@@ -3,7 +3,7 @@
 /** @type {Record<string, (...args: unknown[]) => unknown>} */
 let addon
 try {
-  addon = require('./srelay.node')
+  addon = require(`${__dirname}/srelay.node`)
 } catch (cause) {
   const reason = /** @type {Error} */ (cause).message.split('\n')[0]
   const message = `@srelay/native has no working addon for ${process.platform}-${process.arch} (${reason}); run \`npm run build\` in ${__dirname}`

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
 
 pub use backups::copies;
 pub use cursors::{Seen, Stamp};
@@ -70,23 +70,26 @@ impl Library {
     /// Runs `work` in one write transaction, or as part of the one under way.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.cache.take();
-        let behavior = if self.is_overlay() { TransactionBehavior::Deferred } else { TransactionBehavior::Immediate };
-        self.transaction(behavior, work)
+        self.transaction(if self.is_overlay() { "BEGIN" } else { "BEGIN IMMEDIATE" }, work)
     }
 
     /// Runs `work` on one unchanging view of the library.
     pub fn snapshot<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.transaction(TransactionBehavior::Deferred, work)
+        self.transaction("BEGIN", work)
     }
 
-    fn transaction<T>(&self, behavior: TransactionBehavior, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Not rusqlite's `Transaction`, which parses its statements anew each time: that is a third of a cached brief.
+    fn transaction<T>(&self, begin: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if !self.connection.is_autocommit() {
             return work();
         }
-        let transaction = Transaction::new_unchecked(&self.connection, behavior)?;
-        let result = work()?;
-        transaction.commit()?;
-        Ok(result)
+        self.run(begin, [])?;
+        let result = work().and_then(|result| self.run("COMMIT", []).map(|_| result));
+        if !self.connection.is_autocommit() {
+            // If this fails too, or `work` panics, closing the connection rolls back.
+            let _ = self.run("ROLLBACK", []);
+        }
+        result
     }
 
     /// The last `T` that was computed here, if it still `fits` and nobody has written since. Call it in a snapshot.

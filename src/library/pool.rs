@@ -114,8 +114,8 @@ impl Deref for Reader {
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        let reusable = ENABLED.load(Ordering::Relaxed) && !std::thread::panicking();
-        if let Some(connected) = self.0.take().filter(|_| reusable) {
+        let is_reusable = |it: &Connected| ENABLED.load(Ordering::Relaxed) && it.library.connection.is_autocommit();
+        if let Some(connected) = self.0.take().filter(is_reusable) {
             let mut pool = pool();
             pool.has_reaper = pool.has_reaper || std::thread::Builder::new().spawn(reap).is_ok();
             if pool.has_reaper {

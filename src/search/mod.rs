@@ -3,6 +3,7 @@
 //! `query` reads what was typed, `units` looks its words up in the index, `rank` scores sessions by their whole text
 //! and by their best few messages, and `snippet` picks the passage to show. Any string is a valid query.
 
+mod catalog;
 mod dates;
 mod history;
 mod phrase;
@@ -24,10 +25,14 @@ use crate::index::Index;
 use crate::library::{Filter, Library, Message, Role, Session};
 use crate::text::redact_owned;
 use crate::{Result, digest, time};
+use catalog::Catalog;
 use query::Query;
-use rank::{Catalog, Ranked, Ranking};
+use rank::Ranking;
+use snippet::Snippet;
 
 pub const DEFAULT_LIMIT: usize = 10;
+/// The best few hits are ordered again by how close together the query's words stand in their text.
+const READ_CLOSELY: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct SearchOptions {
@@ -52,7 +57,16 @@ pub struct Hit {
 /// The best sessions for `query`, best first.
 pub fn search(root: &Path, query: &str, options: &SearchOptions) -> Result<Vec<Hit>> {
     let library = digest::fresh(root)?;
-    library.snapshot(|| find(&library, &Query::parse(query, time::now_ms()), options))
+    let mut query = Query::parse(query, time::now_ms());
+    library.snapshot(|| {
+        let hits = find(&library, &query, options)?;
+        // In a sentence, quotes often just mark a name, which may have been worded a little differently.
+        if hits.is_empty() && !query.is_keywords && query.loosen_phrases() {
+            find(&library, &query, options)
+        } else {
+            Ok(hits)
+        }
+    })
 }
 
 fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec<Hit>> {
@@ -61,12 +75,13 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec
     let catalog = Catalog::of(library)?;
     let units = units::look_up(&Index::open(library)?, &catalog, query)?;
     let ranking = Ranking::new(&catalog, query, &units, allowed);
-    let marker = snippet::Marker::new(&units);
+    let marker = snippet::Marker::new(&units, ranking.weights.clone());
+    let wanted = if units.len() > 1 && !query.newest_first { limit.max(READ_CLOSELY) } else { limit };
 
     let mut hits = Vec::new();
     // A phrase is only known to match once the text is read, so any number of sessions may have to be tried.
-    for ranked in ranking.best(if query.phrases.is_empty() { limit } else { usize::MAX }) {
-        if hits.len() >= limit {
+    for ranked in ranking.best(if query.phrases.is_empty() { wanted } else { usize::MAX }) {
+        if hits.len() >= wanted {
             break;
         }
         let Some(session) = library.session_of_document(ranked.document)? else { continue };
@@ -76,11 +91,17 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec
             false => phrase::first_match(query, &units, &ranked, passage)?,
         };
         if let Some(Message { seq, role, content, .. }) = shown {
-            let (snippet, matches) = marker.snippet(&content);
-            let (Ranked { score, coverage, .. }, role) = (ranked, (role != Role::System).then_some(role));
-            hits.push(Hit { session, seq, role, snippet, matches, score: score.into(), coverage: coverage.into() });
+            let Snippet { text: snippet, matches, closeness } = marker.snippet(&content);
+            let bonus = if hits.len() < READ_CLOSELY { ranked.factor * closeness } else { 0.0 };
+            let (score, coverage) = ((ranked.score + bonus).into(), ranked.coverage.into());
+            let role = (role != Role::System).then_some(role);
+            hits.push(Hit { session, seq, role, snippet, matches, score, coverage });
         }
     }
+    if !query.newest_first {
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    }
+    hits.truncate(limit);
     Ok(hits)
 }
 

@@ -10,7 +10,8 @@ const LONGEST_QUERY: usize = 8192;
 const MOST_WANTS: usize = 256;
 /// A pair of characters that straddles two words says less than a word does.
 const STRADDLING_WEIGHT: f32 = 0.5;
-const CHARACTER_WEIGHT: f32 = 0.5;
+const CHARACTER_WEIGHT: f32 = 0.6;
+const FRAMING_WEIGHT: f32 = 0.3;
 const DATE_WORD_WEIGHT: f32 = 0.25;
 
 #[derive(Debug, Default)]
@@ -77,6 +78,13 @@ impl Query {
         query
     }
 
+    /// Lets the words of phrases stand anywhere; `false` if there are no phrases.
+    pub fn loosen_phrases(&mut self) -> bool {
+        self.wants.retain(|want| want.phrase.is_none() || !is_stop_word(&want.text.to_ascii_lowercase()));
+        self.wants.iter_mut().for_each(|want| want.phrase = None);
+        !std::mem::take(&mut self.phrases).is_empty()
+    }
+
     fn add_phrase(&mut self, text: &str) {
         if terms::pieces(text).next().is_some() && self.wants.len() < MOST_WANTS {
             let phrase = Some(self.phrases.len());
@@ -109,6 +117,9 @@ impl Query {
         for (_, piece) in terms::pieces(text) {
             match piece {
                 Piece::Word(word) if is_stop_word(&word.to_ascii_lowercase()) => self.is_keywords = false,
+                Piece::Word(word) if is_framing(&terms::stem(word)) => {
+                    self.add(Want { weight: FRAMING_WEIGHT, ..Want::new(Form::Word, word) })
+                }
                 Piece::Word(word) => self.add(Want::new(Form::Word, word)),
                 Piece::Run(run) if run.chars().all(is_han) => self.add_chinese(run, segmenter.get_or_insert_default()),
                 Piece::Run(run) => run_wants(run).for_each(|(_, want)| self.add(want)),
@@ -139,6 +150,13 @@ impl Query {
             });
         }
     }
+}
+
+/// Stems that frame a question about the past, and are seldom in its answer.
+#[rustfmt::skip]
+fn is_framing(stem: &str) -> bool {
+    matches!(stem, "kind" | "type" | "sort" | "mention" | "discuss" | "talk" | "say" | "tell"
+        | "think" | "like" | "happen" | "describ" | "rememb" | "recent" | "accord")
 }
 
 impl Want {

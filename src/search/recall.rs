@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 
+use super::catalog::Catalog;
 use super::query::{Form, Query};
-use super::rank::Catalog;
 use crate::brief::{self, BriefOptions};
 use crate::index::{DECISION_MARK, Index};
 use crate::library::{self, Filter, Item, ItemQuery, Library};

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
+use super::catalog::Catalog;
 use super::query::{Form, Query, Want};
-use super::rank::{Catalog, Ranking};
+use super::rank::Ranking;
 use super::units;
 use crate::index::Index;
 use crate::library::{Library, Session};

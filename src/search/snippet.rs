@@ -10,6 +10,17 @@ use crate::text::{one_line, utf16_len};
 /// In bytes, which gives Chinese about as much meaning as English.
 const LENGTH: usize = 240;
 const LEAD: usize = 60;
+/// Room for a small word or two between neighbours.
+const NEIGHBOUR_GAP: usize = 12;
+const CLOSENESS_WEIGHT: f32 = 0.2;
+
+pub struct Snippet {
+    pub text: String,
+    /// In UTF-16 units.
+    pub matches: Vec<Range<usize>>,
+    /// What the query's words gain by standing together in it.
+    pub closeness: f32,
+}
 
 pub struct Marker<'a> {
     /// Each with the number of its unit.
@@ -22,8 +33,7 @@ pub struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(units: &'a [Unit]) -> Self {
-        let worth = units.iter().map(|unit| unit.want.weight / (2.0 + unit.postings.len() as f32).ln()).collect();
+    pub fn new(units: &'a [Unit], worth: Vec<f32>) -> Self {
         let mut marker = Self { words: Vec::new(), runs: Vec::new(), name_starts: Vec::new(), worth };
         for (number, unit) in units.iter().enumerate().filter(|(_, unit)| !unit.postings.is_empty()) {
             let list = if unit.want.form == Form::Word { &mut marker.words } else { &mut marker.runs };
@@ -35,9 +45,9 @@ impl<'a> Marker<'a> {
         marker
     }
 
-    pub fn snippet(&self, text: &str) -> (String, Vec<Range<usize>>) {
+    pub fn snippet(&self, text: &str) -> Snippet {
         let found = self.find(text);
-        let anchor = self.densest(&found);
+        let (dense, anchor) = self.densest(&found);
         let window = window(text, anchor);
         let (mut snippet, mut matches) = (String::new(), Vec::<Range<usize>>::new());
         if window.start > 0 {
@@ -57,7 +67,8 @@ impl<'a> Marker<'a> {
         if window.end < text.len() {
             snippet.push('…');
         }
-        (snippet, matches)
+        let closeness = CLOSENESS_WEIGHT * (dense + self.adjacency(&found));
+        Snippet { text: snippet, matches, closeness }
     }
 
     /// The byte range and unit of every match, in order.
@@ -101,8 +112,20 @@ impl<'a> Marker<'a> {
         self.name_starts.iter().find(|(start, _)| starts_so(start)).map(|(_, unit)| *unit)
     }
 
-    /// The start of the stretch whose distinct units are worth most.
-    fn densest(&self, found: &[(Range<usize>, usize)]) -> usize {
+    /// The worth of the neighbours in the query that are neighbours in the text too.
+    fn adjacency(&self, found: &[(Range<usize>, usize)]) -> f32 {
+        let mut is_joined = vec![false; self.worth.len()];
+        for pair in found.windows(2) {
+            let ((first, a), (second, b)) = (&pair[0], &pair[1]);
+            if a.abs_diff(*b) == 1 && second.start <= first.end + NEIGHBOUR_GAP {
+                (is_joined[*a], is_joined[*b]) = (true, true);
+            }
+        }
+        self.worth.iter().zip(is_joined).filter(|(_, is_joined)| *is_joined).map(|(worth, _)| worth).sum()
+    }
+
+    /// The worth and start of the stretch whose distinct units are worth most.
+    fn densest(&self, found: &[(Range<usize>, usize)]) -> (f32, usize) {
         let (mut counts, mut worth, mut end) = (vec![0u32; self.worth.len()], 0.0, 0);
         let mut best = (0.0, 0);
         for (span, leaving) in found {
@@ -117,7 +140,7 @@ impl<'a> Marker<'a> {
             counts[*leaving] -= 1;
             worth -= if counts[*leaving] == 0 { self.worth[*leaving] } else { 0.0 };
         }
-        best.1
+        best
     }
 }
 

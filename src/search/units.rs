@@ -1,7 +1,7 @@
 //! Looking a query's wants up in the index.
 
+use super::catalog::Catalog;
 use super::query::{Form, Query, Want};
-use super::rank::Catalog;
 use crate::Result;
 use crate::index::{Index, Posting};
 use crate::text::terms;
