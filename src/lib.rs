@@ -8,7 +8,7 @@
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
 //! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
-//! | Filling it | [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
+//! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
 //! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`] |
 
@@ -39,6 +39,7 @@ pub mod sources;
 pub mod text;
 pub mod time;
 pub mod tools;
+pub mod watch;
 
 pub use error::{Error, Result, catch_panic};
 

@@ -1,6 +1,6 @@
 //! Merging a chunk's records with a session's rows, some of which SessionRelay may have written from the same lines.
 //! Such a row is kept and cleaned if it is conversation, and removed if it is noise or a fork's copy. A row is only
-//! ever touched when its text proves that it came from the record at hand.
+//! ever touched when its text, or for a record that changes in place its number and time, proves that it came from the record at hand.
 
 use std::collections::BTreeMap;
 
@@ -77,6 +77,12 @@ impl Rows {
         self.by_seq.get_mut(&seq)?.is_matched = true;
         Some(seq)
     }
+
+    /// The row that was made from an earlier text of this record: it has the same number and time.
+    fn take_draft(&mut self, entry: &Entry) -> Option<i64> {
+        let row = self.by_seq.get_mut(&entry.seq).filter(|row| row.at.is_some() && row.at == entry.at)?;
+        (!std::mem::replace(&mut row.is_matched, true)).then_some(entry.seq)
+    }
 }
 
 impl<'a> Merge<'a> {
@@ -106,13 +112,27 @@ impl<'a> Merge<'a> {
             read => library.first_seq(id)?.map_or(read, |first_kept| read.min(first_kept - 1)),
         };
 
+        let mut last_added = -1;
         for Record { entry, key, search_text } in records {
-            let stored = rows.take_match(&entry);
+            let (is_revisable, is_echoed) =
+                (matches!(entry.identity, Identity::Revisable(_)), entry.echo != Echo::Nothing);
+            if let Some(place) = is_revisable.then(|| library.seen(key)).transpose()?.flatten() {
+                rows.by_seq.entry(place.seq).and_modify(|row| row.is_matched = true);
+                if !entry.text.is_empty() {
+                    library.replace_message(id, place.seq, &entry.text, &search_text)?;
+                }
+                continue;
+            }
+            let stored = if is_revisable && !is_echoed { None } else { rows.take_match(&entry) };
             if entry.text.is_empty() {
                 stored.map(|seq| self.remove(seq, &entry)).transpose()?;
                 continue;
             }
-            let free_seq = || (entry.seq.max(self.last_seq + 1)..).find(|seq| !rows.by_seq.contains_key(seq));
+            // A record that is filled in later keeps its own number, though others have been stored since.
+            let keeps_number = is_revisable && is_echoed;
+            let draft = (keeps_number && stored.is_none()).then(|| rows.take_draft(&entry)).flatten();
+            let (stored, taken_until) = (stored.or(draft), if keeps_number { last_added } else { self.last_seq });
+            let free_seq = || (entry.seq.max(taken_until + 1)..).find(|seq| !rows.by_seq.contains_key(seq));
             let seq = stored.or_else(free_seq).unwrap_or(entry.seq);
             let here = Seen { session: self.session, seq };
             let earlier = library.claim(key, here)?;
@@ -120,14 +140,14 @@ impl<'a> Merge<'a> {
             if place.session == self.session {
                 self.last_seq = self.last_seq.max(place.seq);
             }
-            let is_withheld = entry.seq <= withheld_until && (session_exists || entry.echo != Echo::Nothing);
-            let is_revision = earlier.is_some() && matches!(entry.identity, Identity::Revisable(_));
+            let is_withheld = entry.seq <= withheld_until && (session_exists || is_echoed);
             if stored.is_some() && place != here {
                 self.remove(seq, &entry)?;
-            } else if is_revision || stored.is_some() && entry.echo != Echo::Same {
+            } else if draft.is_some() || stored.is_some() && entry.echo != Echo::Same {
                 let changed = library.replace_message(id, place.seq, &entry.text, &search_text)?;
-                self.note_repair(changed && !is_revision, &entry);
+                self.note_repair(changed && draft.is_none(), &entry);
             } else if earlier.is_none() && stored.is_none() && !is_withheld {
+                last_added = seq;
                 let message = Message { seq, role: entry.role, content: entry.text, created_at: entry.at };
                 self.added.push(NewMessage { session_id: id.to_owned(), message, search_text });
             }

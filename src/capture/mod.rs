@@ -4,6 +4,7 @@
 //! writes each chunk with its cursor (`store`), repairing what SessionRelay stored first (`merge`).
 
 mod ignore_rules;
+mod ingest;
 mod merge;
 mod plan;
 mod prepare;
@@ -18,6 +19,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 pub use ignore_rules::{IGNORE_FILE, IgnoreRules};
+pub use ingest::{Ingested, LARGEST_INGEST, ingest, read_conversation};
 pub use plan::{check_sources, remember_roots};
 pub use prepare::{LONGEST_MESSAGE, Prepared};
 pub use store::Store;
@@ -96,8 +98,8 @@ pub fn sync(
         let changed = plan::changed(&library, &context, options, &mut store.report)?;
         if !changed.is_empty() {
             let lock = lock(library.root(), deadline)?;
-            complete =
-                lock.is_some() && run(&plan::jobs(&library, changed)?, &context, &mut store, deadline, progress)?;
+            complete = lock.is_some()
+                && run(&plan::jobs(&library, &context, changed)?, &context, &mut store, deadline, progress)?;
         }
     }
     store.report.complete = digest::catch_up(&library, deadline)? && complete;

@@ -12,7 +12,7 @@ use super::{IgnoreRules, SyncOptions, SyncReport};
 use crate::library::{Library, Stamp};
 use crate::project::Territory;
 use crate::sources::{Context, SOURCES, Source, Transcript};
-use crate::{Error, Result, text};
+use crate::{Error, Result, text, time};
 
 /// What is saved about a transcript between syncs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -51,6 +51,30 @@ fn remembered_roots(library: &Library) -> Result<Vec<PathBuf>> {
 /// The project's territory, without noting anything.
 pub fn territory(library: &Library) -> Result<Territory> {
     Ok(Territory::new(library.root(), &remembered_roots(library)?))
+}
+
+/// A client's whole store, in a state in which it was found to hold nothing unread. It is saved as a cursor.
+struct SettledStore {
+    store: Transcript,
+    /// What else decides which transcripts are read.
+    terms: String,
+}
+
+impl SettledStore {
+    /// A file's time moves in ticks, so a file that has only just changed may change again unseen.
+    const TICK_MS: u64 = 50;
+
+    fn new(library: &Library, store: Transcript) -> Result<Self> {
+        Ok(Self { store, terms: json!({ "terms": library.meta::<i64>("capture_terms")? }).to_string() })
+    }
+
+    fn is_saved(&self, library: &Library, source: &dyn Source) -> Result<bool> {
+        Ok(library.cursor(source.id(), &self.store.locator)? == Some((self.store.stamp, self.terms.clone())))
+    }
+
+    fn save(&self, library: &Library, source: &dyn Source) -> Result<()> {
+        library.write(|| library.set_cursor(source.id(), &self.store.locator, self.store.stamp, &self.terms))
+    }
 }
 
 /// Notes where the project and its worktrees are now, and returns its territory.
@@ -102,7 +126,13 @@ pub fn changed(
     };
     let mut changed = Vec::new();
     for &source in SOURCES.iter().filter(|source| is_wanted(source.id())) {
+        let store = source.store(context).filter(|it| time::now_ms().abs_diff(it.modified_ms) > SettledStore::TICK_MS);
+        let mut store = store.map(|store| SettledStore::new(library, store)).transpose()?;
+        if store.as_ref().map(|store| store.is_saved(library, source)).transpose()? == Some(true) {
+            continue;
+        }
         let transcripts = source.discover(context).unwrap_or_else(|error| {
+            store = None;
             report.warnings.push(format!("{} was not read: {error}", source.id()));
             Vec::new()
         });
@@ -110,16 +140,18 @@ pub fn changed(
         for transcript in transcripts {
             let before = stamps.get(&transcript.locator).copied();
             let is_recent = options.changed_after_ms.is_none_or(|after| transcript.modified_ms >= after);
-            if is_recent && before != Some(transcript.stamp) {
-                changed.push(Changed { source, transcript, before });
+            if before != Some(transcript.stamp) {
+                store = None;
+                changed.extend(is_recent.then_some(Changed { source, transcript, before }));
             }
         }
+        store.iter().try_for_each(|store| store.save(library, source))?;
     }
     Ok(changed)
 }
 
 /// Newest first, since a brief needs those most; but a parent before its forks, so that it keeps what they repeat.
-pub fn jobs(library: &Library, mut changed: Vec<Changed>) -> Result<Vec<Job>> {
+pub fn jobs(library: &Library, context: &Context, mut changed: Vec<Changed>) -> Result<Vec<Job>> {
     changed.sort_by_key(|it| (it.transcript.elsewhere, Reverse(it.transcript.modified_ms)));
     let has_several_new = changed.iter().filter(|it| it.before.is_none()).count() > 1;
     let mut families = HashMap::default();
@@ -134,7 +166,9 @@ pub fn jobs(library: &Library, mut changed: Vec<Changed>) -> Result<Vec<Job>> {
             // Another sync has been here while we waited for the lock.
             Some((stamp, _)) if stamp == transcript.stamp => continue,
             Some((_, state)) => serde_json::from_str(&state).unwrap_or_default(),
-            None => Cursor { inherited_seq: inherited_seq(library, source, &transcript)?, ..Cursor::default() },
+            None => {
+                Cursor { inherited_seq: inherited_seq(library, context, source, &transcript)?, ..Cursor::default() }
+            }
         };
         let unread = (transcript.stamp.size - before.unwrap_or_default().size).max(1) as u64;
         jobs.push((order, Job { source, transcript, cursor, unread }));
@@ -143,9 +177,13 @@ pub fn jobs(library: &Library, mut changed: Vec<Changed>) -> Result<Vec<Job>> {
     Ok(jobs.into_iter().map(|(_, job)| job).collect())
 }
 
-fn inherited_seq(library: &Library, source: &dyn Source, transcript: &Transcript) -> Result<i64> {
+fn inherited_seq(library: &Library, context: &Context, source: &dyn Source, transcript: &Transcript) -> Result<i64> {
     let theirs = library.sessionrelay_cursor(source.id(), &transcript.locator)?;
     let theirs: Value = theirs.and_then(|cursor| serde_json::from_str(&cursor).ok()).unwrap_or_default();
     let was_shortened = theirs["offset"].as_i64() > Some(transcript.stamp.size);
-    Ok(theirs["lines"].as_i64().or(theirs["lastSeq"].as_i64()).filter(|_| !was_shortened).unwrap_or_default())
+    let last_seq = theirs["lines"].as_i64().or(theirs["lastSeq"].as_i64());
+    Ok(last_seq
+        .or_else(|| source.last_seq_at(context, transcript, &theirs))
+        .filter(|_| !was_shortened)
+        .unwrap_or_default())
 }

@@ -8,6 +8,7 @@ mod doctor;
 mod filter;
 mod history;
 mod hook;
+mod ingest;
 mod init;
 mod install;
 mod list;
@@ -25,6 +26,7 @@ mod sync;
 mod uninstall;
 mod unpin;
 mod unresolved;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -52,6 +54,8 @@ macro_rules! commands {
 commands! {
     Init => init,
     Sync => sync,
+    Watch => watch,
+    Ingest => ingest,
     Status => status,
     Install => install,
     Uninstall => uninstall,

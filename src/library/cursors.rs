@@ -66,6 +66,10 @@ impl Library {
         if self.run("INSERT OR IGNORE INTO srelay_seen VALUES (?, ?, ?)", (key, place.session, place.seq))? > 0 {
             return Ok(None);
         }
+        self.seen(key)
+    }
+
+    pub fn seen(&self, key: i64) -> Result<Option<Seen>> {
         let sql = "SELECT session, seq FROM srelay_seen WHERE key = ?";
         self.row(sql, [key], |row| Ok(Seen { session: row.get(0)?, seq: row.get(1)? }))
     }

@@ -3,6 +3,7 @@
 
 pub mod capture;
 pub mod conversation;
+pub mod ingest;
 pub mod memory;
 pub mod project;
 pub mod search;

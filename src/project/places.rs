@@ -42,8 +42,19 @@ impl Places {
         (!value.to_string_lossy().trim().is_empty()).then(|| value.into())
     }
 
-    fn variable_or_home(&self, name: &str, folder: &str) -> PathBuf {
+    pub fn variable_or_home(&self, name: &str, folder: &str) -> PathBuf {
         self.variable(name).unwrap_or_else(|| self.home.join(folder))
+    }
+
+    /// Where desktop applications with these names may keep their data. Every system's place is given, since a home
+    /// can be shared between systems.
+    pub fn application_folders(&self, names: &[&str]) -> Vec<PathBuf> {
+        let bases = [
+            self.variable("APPDATA").unwrap_or_else(|| self.home.join("AppData").join("Roaming")),
+            self.home.join("Library").join("Application Support"),
+            self.variable_or_home("XDG_CONFIG_HOME", ".config"),
+        ];
+        bases.iter().filter(|base| base.is_dir()).flat_map(|base| names.iter().map(|name| base.join(name))).collect()
     }
 
     pub fn claude_home(&self) -> PathBuf {

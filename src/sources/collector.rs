@@ -70,6 +70,15 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// Adds a record that its client may change later, and that is known within its conversation by `id`.
+    pub fn revisable(&mut self, role: Role, said: &[&str], echoed: &str, id: &str) {
+        let count = self.chunk.entries.len();
+        self.message(role, said, &[echoed], id);
+        if let Some(entry) = self.chunk.entries.get_mut(count) {
+            entry.identity = Identity::Revisable(id.to_owned());
+        }
+    }
+
     pub fn touch(&mut self, call: &str, path: &str, action: Action) {
         let (Some(cwd), Some(checkout)) = (&self.cwd, &self.checkout) else { return };
         if path.trim().is_empty() || path.len() > LONGEST_PATH || path.contains(char::is_control) {

@@ -65,6 +65,17 @@ struct Reader<'a, D> {
 }
 
 pub fn read<D: Dialect>(context: &Context, transcript: &Transcript, position: Value, emit: Emit) -> Result<()> {
+    read_in::<D>("", context, transcript, position, emit)
+}
+
+/// For records that need not name their working directory, since `cwd` is known from elsewhere.
+pub fn read_in<D: Dialect>(
+    cwd: &str,
+    context: &Context,
+    transcript: &Transcript,
+    position: Value,
+    emit: Emit,
+) -> Result<()> {
     let path = Path::new(&transcript.locator);
     let read = || {
         let (mut input, file) = (File::open(path)?, File::open(path)?);
@@ -76,7 +87,7 @@ pub fn read<D: Dialect>(context: &Context, transcript: &Transcript, position: Va
         input.seek(SeekFrom::Start(now.offset))?;
         let mut input = BufReader::with_capacity(128 << 10, input);
         let mut out = Collector::new(context.territory);
-        out.enter(now.cwd.as_deref().unwrap_or_default(), false);
+        out.enter(now.cwd.as_deref().unwrap_or(cwd), false);
         let (emitted_at, line) = (now.offset, Vec::new());
         let mut reader =
             Reader { context, transcript, file, now, resume: None, emitted_at, line, out, emit, stopped: false };

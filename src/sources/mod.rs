@@ -7,10 +7,15 @@ mod calls;
 mod claude_code;
 mod codex;
 mod collector;
+mod database;
 mod dsh;
-mod json;
+mod editor;
+pub(crate) mod json;
 mod lines;
 pub mod noise;
+mod qoder;
+mod trae;
+mod zcode;
 
 use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
@@ -24,7 +29,8 @@ use crate::library::{Role, Stamp, Touch};
 use crate::project::{Config, Places, Territory};
 use crate::{Result, files};
 
-pub const SOURCES: &[&dyn Source] = &[&claude_code::ClaudeCode, &codex::Codex, &dsh::Dsh];
+pub const SOURCES: &[&dyn Source] =
+    &[&claude_code::ClaudeCode, &codex::Codex, &dsh::Dsh, &zcode::ZCode, &qoder::Qoder, &trae::Trae];
 
 pub trait Source: Sync {
     /// As stored in `sessions.source`.
@@ -38,6 +44,16 @@ pub trait Source: Sync {
 
     /// Reads from `position` (null at first) to the end, or until `emit` answers `false`.
     fn read(&self, context: &Context, transcript: &Transcript, position: Value, emit: Emit) -> Result<()>;
+
+    /// For a client that keeps all its transcripts in one file: that file. While it is unchanged, none is looked for.
+    fn store(&self, _context: &Context) -> Option<Transcript> {
+        None
+    }
+
+    /// The last record before SessionRelay's `cursor`, for a client whose cursor does not say.
+    fn last_seq_at(&self, _context: &Context, _transcript: &Transcript, _cursor: &Value) -> Option<i64> {
+        None
+    }
 
     /// For a client whose forks repeat their parent: what a family shares, and when this member began.
     fn lineage(&self, _transcript: &Transcript) -> Option<(String, String)> {

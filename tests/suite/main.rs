@@ -3,7 +3,9 @@
 mod capture;
 mod cli;
 mod doctor;
+mod editors;
 mod hooks;
+mod ingest;
 mod install;
 mod library;
 mod memory;
@@ -11,3 +13,5 @@ mod project;
 mod repair;
 mod search;
 pub mod support;
+mod watch;
+mod zcode;
