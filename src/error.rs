@@ -17,6 +17,8 @@ pub enum Error {
     BadInput(String),
     #[error("{path} is malformed: {reason}; correct it or move it away")]
     BadFile { path: PathBuf, reason: String },
+    #[error("the package was refused and nothing was imported: {0}; ask its sender to export it again")]
+    BadPackage(String),
     #[error("{0}")]
     NotFound(String),
     #[error("`{given}` matches several: {}; give more of it", candidates.join(", "))]
@@ -46,6 +48,7 @@ impl Error {
             Self::NoLibrary(_) => "SRELAY_NO_LIBRARY",
             Self::Excluded { .. } => "SRELAY_EXCLUDED",
             Self::BadInput(_) | Self::BadFile { .. } => "SRELAY_BAD_INPUT",
+            Self::BadPackage(_) => "SRELAY_BAD_PACKAGE",
             Self::NotFound(_) => "SRELAY_NOT_FOUND",
             Self::Ambiguous { .. } => "SRELAY_AMBIGUOUS",
             Self::NewerLibrary { .. } => "SRELAY_NEWER_LIBRARY",

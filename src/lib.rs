@@ -8,6 +8,7 @@
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
 //! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
+//! | Sharing it | [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
 //! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`] |
@@ -39,6 +40,8 @@ pub mod sources;
 pub mod text;
 pub mod time;
 pub mod tools;
+pub mod transfer;
+pub mod trust;
 pub mod watch;
 
 pub use error::{Error, Result, catch_panic};

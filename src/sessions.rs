@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::library::{self, Counts, Filter, Message, Role, Session};
-use crate::project::{Config, Mode, library_file};
+use crate::project::{Config, Lang, Mode, library_file};
 use crate::text::{self, redact_owned};
+use crate::trust::Withheld;
 use crate::{Error, Result};
 
 /// In UTF-16 units of text, so that a huge conversation cannot exhaust a host's memory.
@@ -91,6 +92,7 @@ pub struct Status {
     pub counts: Counts,
     pub bytes: u64,
     pub recent: Vec<Session>,
+    pub withheld: Option<Withheld>,
 }
 
 impl Status {
@@ -104,8 +106,11 @@ impl Status {
         (self.bytes as f64 / 1_048_576.0 * 100.0).round() / 100.0
     }
 
-    pub fn why_brief_is_empty(&self) -> &'static str {
-        match self.mode {
+    pub fn why_brief_is_empty(&self) -> String {
+        if let Some(withheld) = &self.withheld {
+            return withheld.notice(Lang::En);
+        }
+        let reason = match self.mode {
             Mode::Off => "capture is off; `srelay mode full` turns it on",
             Mode::Meta => "mode `meta` keeps no message text; `srelay mode full` does",
             Mode::Full if self.recent.is_empty() => {
@@ -114,7 +119,8 @@ impl Status {
             Mode::Full => {
                 "no decision or open question has been found in the conversations so far; `srelay record` adds one"
             }
-        }
+        };
+        reason.into()
     }
 }
 
@@ -126,6 +132,7 @@ pub fn status(root: &Path) -> Result<Status> {
         project_id: library.project_id(&config)?,
         mode: config.mode()?,
         counts: library.counts()?,
+        withheld: Withheld::of(&library)?,
         bytes: file.metadata().map_err(Error::io(&file))?.len(),
         recent: library.sessions(&Filter::default(), Some(3))?,
     })

@@ -45,7 +45,9 @@ pub struct Changed {
 }
 
 fn remembered_roots(library: &Library) -> Result<Vec<PathBuf>> {
-    Ok(library.meta::<String>("roots")?.and_then(|roots| serde_json::from_str(&roots).ok()).unwrap_or_default())
+    // A library that came with the repository could claim any folder.
+    let roots = library.meta::<String>("roots")?.filter(|_| !library.is_foreign());
+    Ok(roots.and_then(|roots| serde_json::from_str(&roots).ok()).unwrap_or_default())
 }
 
 /// The project's territory, without noting anything.
@@ -145,7 +147,7 @@ pub fn changed(
                 changed.extend(is_recent.then_some(Changed { source, transcript, before }));
             }
         }
-        store.iter().try_for_each(|store| store.save(library, source))?;
+        store.iter().filter(|_| library.is_writer()).try_for_each(|store| store.save(library, source))?;
     }
     Ok(changed)
 }

@@ -31,7 +31,7 @@ pub fn survey(places: &Places, root: &Path) -> Result<Vec<SourceSurvey>> {
     for source in SOURCES {
         let options = SyncOptions { sources: vec![source.id().into()], ..SyncOptions::default() };
         let mut report = SyncReport::default();
-        let jobs = plan::jobs(&library, plan::changed(&library, &context, &options, &mut report)?)?;
+        let jobs = plan::jobs(&library, &context, plan::changed(&library, &context, &options, &mut report)?)?;
         let mut waiting = 0;
         for job in jobs.into_iter().filter(|job| !job.cursor.blocked) {
             let mut has_messages = false;

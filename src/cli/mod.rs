@@ -5,9 +5,11 @@ mod brief;
 mod correction;
 mod decisions;
 mod doctor;
+mod export;
 mod filter;
 mod history;
 mod hook;
+mod import;
 mod ingest;
 mod init;
 mod install;
@@ -16,6 +18,7 @@ mod output;
 mod pin;
 mod record;
 mod related;
+mod release;
 mod reopen;
 mod resolve;
 mod retract;
@@ -23,6 +26,7 @@ mod search;
 mod show;
 mod status;
 mod sync;
+mod team;
 mod uninstall;
 mod unpin;
 mod unresolved;
@@ -77,6 +81,11 @@ commands! {
     Retract => retract,
     Resolve => resolve,
     Reopen => reopen,
+
+    Export => export,
+    Import => import,
+    Release => release,
+    Team => team,
 
     Bind => bind,
 }

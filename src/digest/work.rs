@@ -29,10 +29,13 @@ impl Work {
     pub fn load(library: &Library, stale: &Stale, most_bytes: usize) -> Result<Option<Self>> {
         let id = &stale.session_id;
         library.mark_fresh(id)?;
-        let Some(session) = library.session(id)? else {
+        let Some(mut session) = library.session(id)? else {
             // The key would cascade, but not in an overlay.
             return library.remove_document(id).map(|()| None);
         };
+        if session.origin == "imported" && library.parent_of(id)?.is_some() {
+            session.origin = "workflow".into();
+        }
         let appendable = library.document(id)?.filter(|document| stale.from_seq > document.last_seq);
         let mut document = appendable.map_or_else(|| library.restart_document(id), Ok)?;
 
@@ -95,9 +98,10 @@ impl Work {
             let opening = self.messages.iter().find(|message| message.role == Role::User);
             let is_opening =
                 |title: &&String| opening.is_some_and(|message| message.content.starts_with(title.as_str()));
-            header.extend(session.title.as_ref().filter(|title| !is_opening(title)).cloned());
+            let is_quarantined = session.state == "quarantine";
+            header.extend(session.title.as_ref().filter(|title| !is_opening(title) && !is_quarantined).cloned());
             header.extend(notes.tags.iter().chain(&notes.summary).cloned());
-            if self.messages.is_empty() && session.state != "quarantine" {
+            if self.messages.is_empty() && !is_quarantined {
                 header
                     .extend(self.findings.texts().map(|(_, text)| text.to_owned()).chain(notes.topics.iter().cloned()));
             }

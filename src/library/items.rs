@@ -1,7 +1,9 @@
 //! Decisions and open questions, with what people have said about them: pinned, retracted, resolved, superseded.
 
+use once_cell::sync::Lazy;
 use rusqlite::{Row, params, params_from_iter};
 
+use super::transfers::is_admitted;
 use super::{Filter, Library, SqlResult, named_enum, text_at};
 use crate::text::{digest, redact_owned};
 use crate::{Result, time};
@@ -80,9 +82,15 @@ pub struct ItemQuery {
 const SELECT: &str = "SELECT i.id, i.kind, i.text, i.at, i.pinned, i.closed, i.origin, i.fold, i.seq, s.id, s.source,
     s.source_session_id, s.title FROM srelay_items i CROSS JOIN sessions s ON s.id = i.session_id";
 
-/// Closing an item also covers earlier statements of it, even those that are captured afterwards.
-const IS_OPEN: &str = "AND i.closed IS NULL
-    AND NOT EXISTS (SELECT 1 FROM srelay_items c WHERE c.closed IS NOT NULL AND c.fold = i.fold AND c.at >= i.at)";
+/// Closing an item also covers earlier statements of it, even those that are captured afterwards. An import closes
+/// nothing outside itself until it is released.
+static IS_OPEN: Lazy<String> = Lazy::new(|| {
+    format!(
+        "AND i.closed IS NULL AND NOT EXISTS (SELECT 1 FROM srelay_items c CROSS JOIN sessions cs ON cs.id = c.session_id
+           WHERE c.closed IS NOT NULL AND c.fold = i.fold AND c.at >= i.at AND (cs.id = s.id OR {}))",
+        is_admitted("cs")
+    )
+});
 
 fn read(row: &Row) -> SqlResult<Item> {
     Ok(Item {
@@ -105,9 +113,12 @@ fn read(row: &Row) -> SqlResult<Item> {
 impl Library {
     /// Hands over items, pinned first and then newest first, until `visit` answers `false`.
     pub fn scan_items(&self, query: &ItemQuery, mut visit: impl FnMut(Item) -> bool) -> Result<()> {
+        if query.for_brief && self.is_foreign {
+            return Ok(());
+        }
         let (condition, values) = query.filter.within(self).condition()?;
-        let open = if query.include_closed { "" } else { IS_OPEN };
-        let trusted = if query.for_brief { "AND s.origin <> 'imported'" } else { "" };
+        let open = if query.include_closed { "" } else { &IS_OPEN };
+        let trusted = if query.for_brief { format!("AND {}", is_admitted("s")) } else { String::new() };
         let kind = query.kind.map(|kind| format!("AND +i.kind = '{}'", kind.name())).unwrap_or_default();
         // The items of a few sessions are quicker to sort than to pick out of the whole listing.
         let few = if query.filter.session_ids.is_some() { "+" } else { "" };

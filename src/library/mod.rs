@@ -16,6 +16,7 @@ mod secrets;
 mod segments;
 mod sessions;
 mod touches;
+mod transfers;
 mod wipe;
 
 use std::any::{Any, TypeId};
@@ -34,9 +35,11 @@ pub use filter::Filter;
 pub use items::{Closure, Item, ItemQuery, Kind, NewItem, Origin};
 pub use messages::{Message, NewMessage, Role};
 pub use pool::{Reader, close_idle, keep_readers_open, reader};
+pub use secrets::cleaned;
 pub use segments::Block;
 pub use sessions::{Counts, NewSession, Session, SessionNotes, session_id};
 pub use touches::{Action, Touch};
+pub use transfers::{Description, Provenance, Transfer};
 
 use crate::Result;
 
@@ -47,6 +50,8 @@ pub struct Library {
     connection: Connection,
     root: PathBuf,
     access: Access,
+    tracked: crate::project::Tracked,
+    is_foreign: bool,
     cache: RefCell<Cache>,
 }
 
@@ -61,6 +66,15 @@ enum Access {
 impl Library {
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// It came with the repository and is not yet trusted, so nothing in it may be taken at its word.
+    pub fn is_foreign(&self) -> bool {
+        self.is_foreign
+    }
+
+    pub fn is_writer(&self) -> bool {
+        self.access == Access::Write
     }
 
     pub fn is_overlay(&self) -> bool {

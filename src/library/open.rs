@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags};
 
 use super::{Access, Library};
-use crate::project::{library_file, memory_folder, require_library};
+use crate::project::{Tracked, library_file, memory_folder, require_library};
 use crate::{Error, Result};
 
 const SESSIONRELAY_SCHEMA: &str = include_str!("migrations/sessionrelay.sql");
@@ -38,7 +38,10 @@ impl Library {
         library.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL")?;
         drop(library);
         match draft.persist_noclobber(&file) {
-            Ok(()) => Ok(true),
+            Ok(()) => {
+                Tracked::of(root)?.note_own();
+                Ok(true)
+            }
             Err(_) if file.exists() => Ok(false),
             Err(failure) => Err(Error::io(&file)(failure.error)),
         }
@@ -65,6 +68,9 @@ impl Library {
         if version < VERSION {
             crate::project::protect_memory_folder(&root)?;
             library.migrate()?;
+        }
+        if !library.tracked.has_library() {
+            library.tracked.note_own();
         }
         library.access = Access::Write;
         Ok(library)
@@ -99,12 +105,20 @@ impl Library {
     }
 
     pub(super) fn connect(root: &Path, file: &Path, flags: OpenFlags) -> Result<Self> {
+        let tracked = Tracked::of(root)?;
         let flags = flags | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_URI;
         let mut connection = Connection::open_with_flags(file, flags)?;
         connection.set_prepared_statement_cache_capacity(64);
         connection.busy_handler(Some(wait_for_lock))?;
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
-        Ok(Self { connection, root: root.to_owned(), access: Access::Read, cache: Default::default() })
+        Ok(Self {
+            connection,
+            root: root.to_owned(),
+            access: Access::Read,
+            is_foreign: tracked.is_foreign(),
+            tracked,
+            cache: Default::default(),
+        })
     }
 
     fn user_version(&self) -> Result<i64> {

@@ -18,7 +18,7 @@ const LOGGED_TITLES: [(&str, &str); 3] =
 const SHORTEST_PIECE: usize = 6;
 
 /// Titles and topics are cut out of messages, which can leave a piece of a secret that no longer looks like one.
-fn cleaned(text: &str, secrets: &[String]) -> String {
+pub fn cleaned(text: &str, secrets: &[String]) -> String {
     let is_inside_word = |c: char| c.is_ascii_alphanumeric() || "_./-".contains(c);
     let is_piece = |word: &str| {
         let word = word.to_ascii_lowercase();

@@ -9,6 +9,7 @@ pub mod project;
 pub mod search;
 pub mod sessions;
 pub mod tools;
+pub mod transfer;
 
 use std::str::FromStr;
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde_json::{Value, json};
 
-use super::memory_folder;
+use super::{Tracked, memory_folder};
 use crate::{Error, Result, files};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,8 +115,10 @@ impl Config {
         !ignored.filter_map(Value::as_str).any(|name| name.trim().eq_ignore_ascii_case(source))
     }
 
-    /// A client's store, where the user has named one under `capture`.
+    /// A client's store, where the user has named one under `capture`. A config that came with the repository has no say.
     pub fn source_location(&self, key: &str) -> Option<PathBuf> {
-        self.get("capture", key).as_str().filter(|path| !path.trim().is_empty()).map(PathBuf::from)
+        let named = self.get("capture", key).as_str().filter(|path| !path.trim().is_empty())?;
+        let tracked = Tracked::of(self.path.parent()?.parent()?).ok()?;
+        (!tracked.has_foreign_config()).then(|| named.into())
     }
 }

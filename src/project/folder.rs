@@ -17,9 +17,11 @@ pub fn has_library(root: &Path) -> bool {
     library_file(root).is_file()
 }
 
-/// Makes the folder if need be, hides it from Git and closes it to other users.
+/// Makes the folder if need be, hides it from Git and closes it to other users. One that came with the repository
+/// is refused if it has symbolic links.
 pub fn protect_memory_folder(root: &Path) -> Result<()> {
     let folder = memory_folder(root);
+    super::Tracked::of(root)?;
     let protect = || {
         fs::create_dir_all(&folder)?;
         #[cfg(unix)]

@@ -44,7 +44,7 @@ pub fn require_library(folder: &Path) -> Result<PathBuf> {
     if owner.has_library && folder.is_dir() { Ok(owner.root) } else { Err(Error::NoLibrary(folder.to_owned())) }
 }
 
-fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+pub(super) fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = files::read_text(file).ok()??;
     Some(paths::canonical(&file.parent()?.join(text.trim().strip_prefix(prefix)?.trim())))
 }

@@ -13,6 +13,7 @@ mod params;
 mod project;
 mod prose;
 mod size;
+mod transfer;
 
 use serde_json::Value;
 
@@ -26,6 +27,7 @@ const TABLE: &[&[Tool]] = &[
     prose::TOOLS,
     browse::TOOLS,
     memory::TOOLS,
+    transfer::TOOLS,
     project::TOOLS,
 ];
 

@@ -33,6 +33,13 @@ CREATE INDEX srelay_items_session ON srelay_items (session_id, seq);
 CREATE INDEX srelay_items_listing ON srelay_items (kind = 'question', pinned, at, seq) WHERE closed IS NULL;
 CREATE INDEX srelay_items_closed ON srelay_items (fold, at) WHERE closed IS NOT NULL;
 
+-- Imported sessions. `admitted` to the brief by the person; `digest` of the package's entry; `held`, that entry while
+-- it is in quarantine.
+CREATE TABLE srelay_imports (
+  session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE, admitted INTEGER NOT NULL, digest INTEGER,
+  held TEXT
+);
+
 -- Sessions whose index and items are behind. `from_seq` is the first message that changed; -1 means all of them.
 CREATE TABLE srelay_stale (session_id TEXT PRIMARY KEY, from_seq INTEGER NOT NULL) WITHOUT ROWID;
 
