@@ -73,6 +73,41 @@ export declare function conversationText(conversation: Conversation, catchUp?: C
 /** What was decided: pinned first, then newest first, with restatements folded. */
 export declare function decisions(root: string, options?: ItemOptions | undefined | null): Array<Item>
 
+export interface Exported {
+  file: string
+  sessionCount: number
+  messageCount: number
+  /** Secrets taken out now, from rows that SessionRelay stored as they came. */
+  redactionHits: number
+}
+
+/** Writes the project's memory, without secrets, as a `.hop` package or as Markdown. */
+export declare function exportHandoff(root: string, options?: ExportOptions | undefined | null): Exported
+
+export interface ExportOptions {
+  /** Only from this client, such as `claude-code`, `codex`, `dsh` or `note`. */
+  source?: string
+  /** Only with this topic, or with it in the title. */
+  topic?: string
+  /** Only with this tag. */
+  tag?: string
+  /** Only conversations that touched or mentioned this file or folder. */
+  file?: string
+  /** Only from this day or time on, such as `2026-03-05` or `7d`. */
+  since?: string
+  /** Only up to and including this day or time. */
+  until?: string
+  /** r" The file to write, from the project's root. Default `<project>-handoff.hop`, `HANDOFF.md` or `SUMMARY.md`. */
+  output?: string
+  format?: 'hop' | 'markdown' | 'summary'
+  /** r" Disregard the project's scope. */
+  all?: boolean
+  /** r" Leave out the conversations with one of these tags. */
+  excludeTags?: Array<string>
+  /** r" Leave out the messages. */
+  decisionsOnly?: boolean
+}
+
 export interface FileVisit {
   sessionId: string
   sourceSessionId: string
@@ -108,6 +143,52 @@ export interface HookResponse {
   output: string
   /** The projects that still have transcripts to read. */
   unfinished: Array<string>
+}
+
+export interface Imported {
+  /** New conversations. */
+  imported: number
+  /** Imported before, and now longer or with new marks. */
+  updated: number
+  /** The library had all of it already. */
+  skipped: number
+  /** Forgotten here, or kept out by an ignore rule. */
+  blocked: number
+  /** How many of the new and updated ones went into quarantine. */
+  quarantined: number
+  /** Of the new and updated ones. */
+  sessionIds: Array<string>
+}
+
+/**
+ * Adds the conversations in a `.hop` package, all or none. They stay out of the brief until `release`.
+ * A relative path starts at the project's root.
+ */
+export declare function importHandoff(root: string, file: string, options?: ImportOptions | undefined | null): Imported
+
+export interface ImportOptions {
+  /** Who sent it. Default: whoever exported it. */
+  from?: string
+  /** Keep its text out of search and listings too. */
+  quarantine?: boolean
+}
+
+/**
+ * Stores a conversation from a client that `sync` does not know. Give all of it again, or only its new messages:
+ * nothing is stored twice. A message whose `id` is known replaces the earlier text.
+ */
+export declare function ingest(root: string, conversation: ({ id: string } | { sourceSessionId: string } | { sessionId: string }) & { source: string; title?: string; createdAt?: string | number; messages: Array<{ role: 'user' | 'assistant' | 'system' | 'tool'; content: string | Array<{ text?: string }>; id?: string | number; createdAt?: string | number }> }): IngestResult
+
+export interface IngestResult {
+  /** Absent if the library does not hold the conversation. */
+  sessionId?: string
+  /** With `off` nothing is stored, and with `meta` no text. */
+  mode: 'full' | 'meta' | 'off'
+  newSessions: number
+  newMessages: number
+  /** 1 if an ignore rule or `forget` keeps the conversation out. */
+  blocked: number
+  warnings: Array<string>
 }
 
 /** Creates the project's library unless it has one. It captures nothing: call `sync` next. */
@@ -161,6 +242,9 @@ export interface ItemOptions {
   /** r" Include those retracted, resolved or superseded. */
   includeClosed?: boolean
 }
+
+/** Makes a quarantined conversation searchable. It stays out of the brief. `false` if it was not in quarantine. */
+export declare function liftQuarantine(root: string, sessionId: string): boolean
 
 /** The project's conversations, most recently active first. */
 export declare function list(root: string, options?: ListOptions | undefined | null): Array<Session>
@@ -247,6 +331,19 @@ export interface Related {
 export interface RelatedOptions {
   /** 5 by default. */
   limit?: number
+}
+
+/** Lets an imported conversation out of any quarantine and into the brief. Call it only at the person's word. */
+export declare function release(root: string, sessionId: string): Released
+
+/** `release` for all of them. It also trusts a library that came with the repository. */
+export declare function releaseAll(root: string): Released
+
+export interface Released {
+  /** Conversations. */
+  released: number
+  /** A library that came with the repository is now trusted. */
+  trustedLibrary: boolean
 }
 
 /** Undoes a `retract`, a `resolve` or a `supersedes`. */
@@ -390,6 +487,19 @@ export interface SyncResult {
   complete: boolean
 }
 
+/** Who has sent conversations, and the latest exports and imports. */
+export declare function team(root: string): Team
+
+export interface Team {
+  /** The name that exports bear. */
+  author?: string
+  ownSessions: number
+  /** The number of imported conversations, by sender. */
+  senders: Record<string, number>
+  /** The last 20, newest first. */
+  transfers: Array<Transfer>
+}
+
 export interface Tool {
   name: string
   description: string
@@ -425,6 +535,14 @@ export interface ToolsOptions {
   host?: 'dsh' | 'mcp'
 }
 
+export interface Transfer {
+  kind: 'export' | 'import'
+  file: string
+  from?: string
+  sessionIds: Array<string>
+  at: string
+}
+
 /** Ends the conversation's confirmed binding, and says whether it had one. */
 export declare function unbind(scope: string): boolean
 
@@ -433,3 +551,17 @@ export declare function unpin(root: string, item: string): Item
 
 /** The questions that were put off or never answered, newest first. */
 export declare function unresolved(root: string, options?: ItemOptions | undefined | null): Array<Item>
+
+/** What is being kept out of the brief; `null` if nothing. */
+export declare function withheld(root: string): Withheld | null
+
+export interface Withheld {
+  /** The library came with the repository, so all of it is withheld. */
+  isForeign: boolean
+  /** Imported conversations that are not released. */
+  unreleased: number
+  /** How many of those are in quarantine. */
+  quarantined: number
+  /** The cause and the cure, in one line. */
+  notice: string
+}

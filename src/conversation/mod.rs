@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use crate::brief::{self, BriefOptions};
 use crate::capture::{self, SyncOptions};
 use crate::project::{self, Config, Lang, Mode, Places, Resolution, Status};
-use crate::{Error, Result, catch_panic, search, setup};
+use crate::{Error, Result, catch_panic, search, setup, trust};
 use notice::Notice;
 
 /// The person is waiting for the first answer.
@@ -140,10 +140,11 @@ fn told_from(root: &Path, catch_up: &CatchUp) -> Result<String> {
         (None, false) => return Ok(brief.text.clone()),
         (Some(failure), false) => return Ok(format!("{}\n{}", brief.text, Notice::Stale(failure).text(brief.lang))),
         (Some(failure), true) => Notice::Failed(failure),
-        (None, true) => match Config::load(root)?.mode()? {
-            Mode::Full if catch_up.unfinished.is_empty() => Notice::NothingYet(root),
-            Mode::Full => Notice::StillReading(root),
-            mode => Notice::NotCapturing(root, mode),
+        (None, true) => match (trust::withheld(root)?, Config::load(root)?.mode()?) {
+            (Some(withheld), _) => Notice::Withheld(withheld),
+            (_, Mode::Full) if catch_up.unfinished.is_empty() => Notice::NothingYet(root),
+            (_, Mode::Full) => Notice::StillReading(root),
+            (_, mode) => Notice::NotCapturing(root, mode),
         },
     };
     Ok(notice.text(brief.lang))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::project::{Lang, Mode};
 use crate::sources::noise::BRIEF_OPENING;
 use crate::text::{one_line, shorten};
+use crate::trust::Withheld;
 
 const MOST_CANDIDATES: usize = 5;
 /// In UTF-16 units. With these no notice is longer than a brief, which is far inside every host's cap.
@@ -15,6 +16,7 @@ pub enum Notice<'a> {
     NothingYet(&'a Path),
     StillReading(&'a Path),
     NotCapturing(&'a Path, Mode),
+    Withheld(Withheld),
     NoLibrary(&'a Path),
     Excluded(&'a Path, &'a str),
     UnknownProject(&'a [PathBuf]),
@@ -49,6 +51,10 @@ impl Notice<'_> {
                     mode.name()
                 ),
                 format!("{} 没有简报：采集模式为 `{}`；可用 `srelay mode full` 更改。", name(root), mode.name()),
+            ),
+            Self::Withheld(ref withheld) => (
+                format!("No brief: {}.", withheld.notice(Lang::En)),
+                format!("没有简报：{}。", withheld.notice(Lang::Zh)),
             ),
             Self::NoLibrary(root) => (
                 format!("No project memory: {} has no library; `srelay init` there makes one.", path(root)),

@@ -33,8 +33,12 @@ impl Work {
             // The key would cascade, but not in an overlay.
             return library.remove_document(id).map(|()| None);
         };
-        if session.origin == "imported" && library.parent_of(id)?.is_some() {
-            session.origin = "workflow".into();
+        if session.origin == "imported" {
+            // The row does not show an imported subagent, or a quarantine of SessionRelay's.
+            session.origin = library.parent_of(id)?.map_or(session.origin, |_| "workflow".into());
+            if library.provenance(id)?.is_quarantined && library.first_seq(id)?.is_none() {
+                session.state = "quarantine".into();
+            }
         }
         let appendable = library.document(id)?.filter(|document| stale.from_seq > document.last_seq);
         let mut document = appendable.map_or_else(|| library.restart_document(id), Ok)?;

@@ -78,6 +78,12 @@ fn follow_chain(places: &Places, root: &Path, is_sound: bool, checks: &mut Vec<C
             checks.push(Check::warning("transcripts", finding, cure));
         }
     }
+    if let Some(withheld) = status.withheld.as_ref().filter(|it| it.is_foreign || !brief.text.is_empty()) {
+        let cure = "`srelay release` lists what waits.";
+        checks.push(
+            Check::warning("trust", withheld.notice(crate::project::Lang::En), cure).fault_if(withheld.is_foreign),
+        );
+    }
     checks.push(match brief.items.len() {
         0 => Check { cure: None, ..Check::warning("brief", format!("empty: {}", status.why_brief_is_empty()), "") },
         items => Check::ok("brief", format!("{items} item(s) in {} characters", brief.text.chars().count())),

@@ -13,5 +13,7 @@ mod project;
 mod repair;
 mod search;
 pub mod support;
+mod transfer;
+mod trust;
 mod watch;
 mod zcode;
