@@ -3,6 +3,7 @@
 //! A cue makes a clause a candidate, and the weaker the cue, the more the rest of the sentence has to back it. The
 //! clause then has to be asserted: not asked, doubted, supposed, quoted, meant for the moment only, or taken back.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::cues::Cue;
@@ -15,6 +16,11 @@ const MOST_TRIES: usize = 4;
 
 /// How many tokens after its cue a technical word still counts as the subject of the clause.
 const OBJECT_REACH: usize = 9;
+
+/// In tokens, with its comma.
+const LONGEST_TOPIC: usize = 8;
+
+const SPECIFIC_TOPICS: Range<usize> = 3..9;
 
 /// A clause that decides something.
 #[derive(Clone, Copy)]
@@ -47,8 +53,9 @@ const AGENT_REJECTS: Tiers = &[(Cue::AgentRejection, Backing::Nothing)];
 
 /// The first clause of the sentence that decides something. `explained` tells whether the next sentence gives a reason.
 pub fn claim(phrase: &Phrase, speaker: Speaker, explained: &dyn Fn() -> bool) -> Option<Claim> {
-    let reading = Reading { phrase, speaker, explained };
+    let reading = Reading { phrase, speaker, explained, scope: OnceCell::new() };
     match speaker {
+        Speaker::Agent if phrase.is_skipped() => None,
         Speaker::Agent => reading.either(AGENT_CHOOSES, AGENT_REJECTS),
         Speaker::Person => {
             reading.either(PERSON_CHOOSES, PERSON_REJECTS).or_else(|| reading.either(PERSON_ORDERS, PERSON_BANS))
@@ -72,6 +79,7 @@ struct Reading<'a> {
     phrase: &'a Phrase<'a>,
     speaker: Speaker,
     explained: &'a dyn Fn() -> bool,
+    scope: OnceCell<bool>,
 }
 
 impl Reading<'_> {
@@ -82,14 +90,22 @@ impl Reading<'_> {
         };
         // A line that also names what is chosen must not be marked as rejected.
         let names_a_choice = |&at: &usize| {
-            let clause = phrase.clause(at);
+            let clause = self.core(at);
             let is_label = phrase.tokens.get(clause.end).is_some_and(|end| end.id == COLON);
             !is_label
                 && !phrase.has_in(Cue::Final, at..at + 1)
                 && self.first(rejecting, clause.clone()).is_none()
-                && phrase.has_in(Cue::Technical, clause)
+                && (phrase.has_in(Cue::Technical, clause.clone()) || (at < no && !phrase.topics(clause).is_empty()))
         };
-        let rejection = phrase.clause(no);
+        // "Use X so that we don't need Y": a rejection in the reason is no verdict of its own.
+        let clause = phrase.clause(no);
+        let rejection =
+            phrase.find(Cue::Because, clause.start + 1..no.max(clause.start + 1)).unwrap_or(clause.start)..clause.end;
+        let prescribes =
+            phrase.has_in(Cue::Prescription, rejection.start.saturating_sub(OBJECT_REACH * 2)..rejection.start);
+        if prescribes && !phrase.has(Cue::Trouble) && self.first(rejecting, 0..rejection.start).is_none() {
+            return Some(Claim { at: 0, kind: Kind::Decision });
+        }
         let yes = [0..rejection.start, rejection.end..phrase.tokens.len()]
             .into_iter()
             .find_map(|rest| self.first(choosing, rest).filter(names_a_choice));
@@ -98,6 +114,10 @@ impl Reading<'_> {
 
     fn first(&self, tiers: Tiers, within: Range<usize>) -> Option<usize> {
         tiers.iter().find_map(|&(cue, backing)| {
+            // These cues fit almost any order, so what they need is the quicker test.
+            if matches!(backing, Backing::Scope) && !self.has_scope() {
+                return None;
+            }
             let mut from = within.start;
             let starts = std::iter::from_fn(|| self.phrase.find(cue, from..within.end).inspect(|at| from = at + 1));
             starts.take(MOST_TRIES).find(|&at| {
@@ -112,36 +132,56 @@ impl Reading<'_> {
         clause.start..self.phrase.find(Cue::Because, at + 1..clause.end).unwrap_or(clause.end)
     }
 
+    fn has_scope(&self) -> bool {
+        *self.scope.get_or_init(|| self.phrase.has(Cue::Standing) || self.phrase.has(Cue::Contrast))
+    }
+
     fn is_backed(&self, at: usize, backing: Backing) -> bool {
         let phrase = self.phrase;
         let core = || self.core(at);
-        let scope = || phrase.has(Cue::Standing) || phrase.has(Cue::Contrast);
+        let scope = || self.has_scope();
         let technical = || {
             let core = core();
             // What follows a label such as "Agreed:" belongs to it.
             let is_label = phrase.tokens.get(core.end).is_some_and(|end| end.id == COLON);
             let end = if is_label { phrase.tokens.len() } else { core.end.min(at + OBJECT_REACH) };
-            phrase.has_in(Cue::Technical, core.start..end)
+            // So does a few words' topic before it: "For logging, …".
+            let start = if (3..=LONGEST_TOPIC).contains(&core.start) { 0 } else { core.start };
+            phrase.has_in(Cue::Technical, start..end)
         };
         let reason = || {
             let after = phrase.skip(&[], core().end);
             phrase.has_in(Cue::Reason, after..after + 1) || (self.explained)()
         };
+        // No list holds every subject. Where the speaker says what they want, a few uncommon words are one.
+        let specific = || {
+            phrase.has_in(Cue::Volition, core().start..at + 1)
+                && SPECIFIC_TOPICS.contains(&phrase.topics(core()).len())
+                && !phrase.has(Cue::SmallTalk)
+        };
         let backed = match backing {
-            Backing::Nothing => return phrase.has_in(Cue::Personal, at..at + 1) || !phrase.has(Cue::Narrative),
-            Backing::AnySign => technical() || reason() || scope(),
+            Backing::Nothing => return true,
+            Backing::AnySign => technical() || reason() || scope() || specific(),
             Backing::Scope => scope(),
             Backing::TwoSigns => technical() && (reason() || scope() || phrase.has_in(Cue::Convention, core())),
         };
-        backed && !phrase.has_in(Cue::Trouble, core()) && !phrase.has(Cue::Narrative)
+        backed && !phrase.has_in(Cue::Trouble, core()) && (!phrase.has(Cue::Narrative) || phrase.has(Cue::Personal))
     }
 
     fn is_asserted(&self, cue: Range<usize>) -> bool {
         let (phrase, core) = (self.phrase, self.core(cue.start));
+        // What follows "we decided to use X" in its clause only says what for.
+        let outright =
+            phrase.find(Cue::Outright, core.start..cue.start + 1).and_then(|at| phrase.end_of(Cue::Outright, at));
+        let core = core.start..outright.map_or(core.end, |end| end.max(cue.end).min(core.end));
         let from = (0..=cue.start).rfind(|&at| phrase.has_in(Cue::Pivot, at..at + 1)).unwrap_or(0);
         let rest = cue.start + 1..phrase.tokens.len();
         let asked = || {
-            let ends_asking = phrase.is_marked_question() || phrase.has_in(Cue::Asks, rest.clone());
+            let ends_asking = phrase.is_marked_question()
+                || phrase.has_in(
+                    Cue::Asks,
+                    if outright.is_some() { phrase.tokens.len().saturating_sub(2)..rest.end } else { rest.clone() },
+                );
             let asks =
                 phrase.has_in(Cue::Asks, from..core.end) || (ends_asking && !phrase.has_in(Cue::Tag, rest.clone()));
             asks && !(self.speaker == Speaker::Person && phrase.has(Cue::Request))
@@ -149,7 +189,7 @@ impl Reading<'_> {
         let unsettled = || {
             phrase.has_in(Cue::Doubt, core.start.max(from)..core.end)
                 || phrase.has_in(Cue::Doubt, from..from + 1)
-                || phrase.has_in(Cue::Alternative, from..core.end)
+                || (phrase.has_in(Cue::Alternative, from..core.end) && !phrase.has_in(Cue::Weighed, from..core.end))
                 || phrase.has_in(Cue::PutOff, core.clone())
                 || (phrase.tokens[..core.start].last().is_some_and(|before| before.id == COLON)
                     && phrase.has_in(Cue::PutOff, 0..core.start))
@@ -163,7 +203,8 @@ impl Reading<'_> {
             limited && !phrase.has(Cue::Standing)
         };
         let narrated = || self.speaker == Speaker::Agent && phrase.has_in(Cue::Narration, 0..core.end);
-        let reported = || phrase.has_in(Cue::Hearsay, from..cue.end.min(core.end));
+        let reported =
+            || phrase.has_in(Cue::Hearsay, from..cue.end.min(core.end)) || phrase.has_in(Cue::Handover, 0..cue.start);
         !(asked() || reported() || unsettled() || short_lived() || narrated())
     }
 }

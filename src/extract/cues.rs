@@ -18,35 +18,38 @@ cues! {
     // Words
     Filler "filler", Lead "lead", NoSubject "no-subject", Common "common", Chore "chore", Technical "technical",
     Convention "convention", Standing "standing", Contrast "contrast", Because "because", Reason "reason",
-    Narrative "narrative", Personal "personal",
+    Narrative "narrative", Bookish "bookish", Personal "personal", Outright "outright", Software "software", SmallTalk "small-talk",
     // Mood
     Asks "asks", Request "request", Tag "tag", Doubt "doubt", Condition "condition", Hearsay "hearsay", Pivot "pivot",
     Passing "passing", Errand "errand", Trouble "trouble", TakenBack "taken-back", Alternative "alternative",
+    Weighed "weighed", Volition "volition",
     // Decisions
-    Choice "choice", LikelyChoice "likely-choice", Directive "directive", Hint "hint", Final "final", Vague "vague",
+    Choice "choice", LikelyChoice "likely-choice", Directive "directive", Hint "hint", Final "final", Vague "vague", Prescription "prescription",
     Rejection "rejection", LikelyRejection "likely-rejection", Ban "ban",
-    AgentChoice "agent-choice", AgentRejection "agent-rejection", Narration "narration",
+    AgentSign "agent-sign", AgentChoice "agent-choice", AgentRejection "agent-rejection", Narration "narration",
     // Headings
-    Paste "paste", OwnWords "own-words", DecisionHeading "decision-heading", RulesHeading "rules-heading",
+    Paste "paste", Handover "handover", OwnWords "own-words", DecisionHeading "decision-heading", RulesHeading "rules-heading",
     OpenHeading "open-heading", Background "background",
     // Proposals and replies
     Proposal "proposal", Idea "idea", Report "report", Offer "offer", GoAhead "go-ahead", Recommended "recommended",
-    Accept "accept", Nod "nod", Decline "decline", Amend "amend", Also "also", Pick "pick",
+    Accept "accept", Nod "nod", Decline "decline", Amend "amend", Adjust "adjust", Also "also", Pick "pick",
     // Open questions
     PutOff "put-off", Unsure "unsure", Closed "closed", CannotTell "cannot-tell", DesignQuestion "design-question",
-    Clarifying "clarifying",
+    Clarifying "clarifying", LeftOpen "left-open", Issue "issue", Aside "aside",
 }
 
 pub struct Language {
     pub patterns: Patterns,
+    /// In tokens: words, or characters.
+    pub longest_subject: usize,
     sections: Vec<(Group, OnceCell<Box<Index>>)>,
 }
 
 impl Language {
-    fn compile(source: &'static str) -> Self {
+    fn compile(source: &'static str, longest_subject: usize) -> Self {
         let compiler = Compiler::run(source);
         let sections = SECTIONS.iter().map(|name| (compiler.section(name), OnceCell::new())).collect();
-        Self { patterns: compiler.patterns, sections }
+        Self { patterns: compiler.patterns, longest_subject, sections }
     }
 
     #[inline]
@@ -56,5 +59,5 @@ impl Language {
     }
 }
 
-pub static ENGLISH: Lazy<Language> = Lazy::new(|| Language::compile(include_str!("cues/en.txt")));
-pub static CHINESE: Lazy<Language> = Lazy::new(|| Language::compile(include_str!("cues/zh.txt")));
+pub static ENGLISH: Lazy<Language> = Lazy::new(|| Language::compile(include_str!("cues/en.txt"), 5));
+pub static CHINESE: Lazy<Language> = Lazy::new(|| Language::compile(include_str!("cues/zh.txt"), 10));

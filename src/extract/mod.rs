@@ -3,12 +3,13 @@
 //! [`extract`] takes [`Turn`]s and gives [`Finding`]s. `prose` cuts a turn into the sentences that its speaker wrote,
 //! and `phrase` reads one against the cues of its language (`cues/*.txt`, written in `notation`, matched by `pattern`).
 //! `claim` judges one sentence and `statement` one turn; `reply` finds what the person's answer makes of the agent's
-//! `offer`, `host` reads the host's dialogs, and `question` finds what stayed open. `wording` makes the stored line,
-//! and `fold` tells when two lines say the same.
+//! `offer`, `host` reads the host's dialogs, and `question` finds what stayed open. `genre` drops what is not about
+//! software, `wording` makes the stored line, and `fold` tells when two lines say the same.
 
 mod claim;
 mod cues;
 mod fold;
+mod genre;
 mod host;
 mod notation;
 mod offer;
@@ -28,7 +29,7 @@ mod tests;
 pub use fold::{fold_key, near_duplicates};
 
 /// Raised whenever the rules or cues change, so that stored findings are extracted again.
-pub const RULES_VERSION: i64 = 2;
+pub const RULES_VERSION: i64 = 3;
 /// A finding depends only on turns at most this far before or after its `index`.
 pub const CONTEXT: usize = 12;
 /// Opens each line of a person's answers to a host's multiple-choice questions: `[Answered] <question> → <answer>`.
@@ -79,11 +80,7 @@ pub fn extract(turns: &[Turn]) -> Vec<Finding> {
     for (index, &turn) in turns.iter().enumerate() {
         match turn.speaker {
             Speaker::Agent if turn.text.starts_with(PLAN_MARK) => {}
-            Speaker::Agent => {
-                let said = phrase::read_turn(turn);
-                findings.extend(statement::by_agent(&said, index));
-                findings.extend(question::listed(&said, index));
-            }
+            Speaker::Agent => findings.extend(by_agent(turn, index)),
             Speaker::Person if turn.text.starts_with(ANSWER_MARK) => findings.extend(host::answers(turn.text, index)),
             Speaker::Person => findings.extend(by_person(turns, index)),
         }
@@ -96,8 +93,18 @@ pub fn extract(turns: &[Turn]) -> Vec<Finding> {
     findings
 }
 
+fn by_agent(turn: Turn, index: usize) -> Vec<Finding> {
+    let said = phrase::skim_turn(turn);
+    let mut findings = statement::by_agent(&said, index);
+    findings.extend(question::listed(&said, index));
+    findings.extend(question::flagged(&said, index));
+    genre::keep_on_subject(&mut findings, &said);
+    findings
+}
+
 fn by_person(turns: &[Turn], index: usize) -> Vec<Finding> {
-    let said = phrase::read_turn(turns[index]);
+    let mut said = phrase::read_turn(turns[index]);
+    genre::drop_story(&mut said);
     let offer = offer::Offer::before(turns, index);
     let answer = host::approved_plan(turns, index, &said).or_else(|| reply::settle(&offer, &said));
     let (mut findings, used) = answer.map_or((Vec::new(), 0), |answer| (vec![answer.finding], answer.sentences_used));
@@ -107,5 +114,6 @@ fn by_person(turns: &[Turn], index: usize) -> Vec<Finding> {
     findings.extend(question::put_off(&offer, &said, index, decided));
     findings.extend(question::passed_over(&offer, &said, decided));
     findings.extend(question::unanswered(turns, &said, index));
+    genre::keep_on_subject(&mut findings, &said);
     findings
 }

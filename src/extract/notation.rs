@@ -13,7 +13,9 @@
 //! | `_`, `..`, `...` | any word; a few words of the same clause; a few dozen of the sentence |
 //! | `^`, `=`, `$` | the start of a clause (lead-ins aside); a place just after its subject; its end |
 //! | `,` `:` `>` `"` | a pause; a colon; an arrow or equals sign; a quotation |
-//! | `%`, `#`, `*`, `~ing` | a name or code span; a number; a long word; a word with that ending |
+//! | `%`, `/` | a name or code span; one that is spelt as in code |
+//! | `;` | the last token but one again, as in 难不难 |
+//! | `#`, `*`, `~ing` | a number; a long word; a word with that ending |
 
 use super::pattern::{Branch, Group, Node, Patterns, sieve_bit};
 use super::token::{ARROW, COLON, HEAD, PAUSE, PREDICATE, QUOTE, han_id, is_han, joined_id, word_id};
@@ -101,6 +103,8 @@ impl Compiler {
             }
             '_' => Node::Any,
             '%' => Node::Name,
+            '/' => Node::Symbol,
+            ';' => Node::Echo,
             '#' => Node::Number,
             '*' => Node::Long,
             '^' => Node::Flagged(HEAD),

@@ -122,8 +122,10 @@ impl<'a> Offer<'a> {
         let position =
             idea.or_else(|| question.and_then(|_| stated())).or_else(|| asks_leave.then(beside_question)?)?;
         // A bare yes does not choose among options.
+        let is_only_alternative =
+            asks_leave && phrases.iter().filter(|(_, phrase)| phrase.has(Cue::Alternative)).count() == 1;
         let is_option = phrases[position].1.sentence.item.is_some()
-            || phrases[position].1.has(Cue::Alternative)
+            || (phrases[position].1.has(Cue::Alternative) && !is_only_alternative)
             || phrases.iter().any(|(_, phrase)| phrase.introduces() && phrase.has(Cue::Alternative));
         if is_option { None } else { self.worded(position, question.is_some(), None) }
     }

@@ -125,8 +125,10 @@ fn sides((index, phrase): &(usize, Phrase)) -> Option<Vec<Listed>> {
     let text = phrase.text_from(phrase.end_of(Cue::Offer, phrase.skip(&[Cue::Filler], 0)).unwrap_or(0));
     let text = text.rsplit([':', '：']).next().unwrap_or(text);
     let between = || text.split_once(" between ")?.1.split_once(" and ");
-    let (first, second) =
-        [" or ", "还是", "或者", "，要么"].iter().find_map(|word| text.split_once(word)).or_else(between)?;
+    let (first, second) = [" or ", "还是", "或者", "，要么", "，也可以"]
+        .iter()
+        .find_map(|word| text.split_once(word))
+        .or_else(between)?;
     Some([first, second].map(|side| Listed { index: *index, text: trim(side).to_owned() }).into())
 }
 

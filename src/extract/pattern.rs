@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::token::{NAME, Token};
+use super::token::{NAME, SYMBOL, Token};
 
 /// How many tokens `..` and `...` may skip.
 const NEAR: usize = 12;
@@ -33,6 +33,8 @@ pub enum Node {
     Flagged(u8),
     Any,
     Name,
+    Symbol,
+    Echo,
     Number,
     Long,
     Near,
@@ -161,6 +163,7 @@ impl Patterns {
                 }
                 Node::Word(word) => return report(Some(word), flags),
                 Node::Name | Node::Number => return report(None, flags | NAME),
+                Node::Symbol => return report(None, flags | SYMBOL),
                 _ => break,
             }
         }
@@ -213,11 +216,14 @@ impl Patterns {
                 Node::Word(id) => (token.is_some_and(|token| token.id == id), 1),
                 Node::Any => (word().is_some(), 1),
                 Node::Name => (token.is_some_and(|token| token.is(NAME)), 1),
+                Node::Symbol => (token.is_some_and(|token| token.is(SYMBOL)), 1),
+                Node::Echo => (at >= 2 && word().is_some_and(|word| word.id == input.tokens[at - 2].id), 1),
                 Node::Number => (spelling().first().is_some_and(u8::is_ascii_digit), 1),
                 Node::Long => (spelling().len() >= LONG_WORD, 1),
                 Node::Ending(padded) => {
                     let ending = &padded[..padded.iter().position(|&byte| byte == 0).unwrap_or(padded.len())];
-                    (spelling().len() > ending.len() + 1 && spelling().ends_with(ending), 1)
+                    let is_noun = spelling().ends_with(b"thing") || spelling() == b"string";
+                    (spelling().len() > ending.len() + 1 && spelling().ends_with(ending) && !is_noun, 1)
                 }
                 Node::Flagged(flag) => (token.is_some_and(|token| token.is(flag)), 0),
                 Node::End => (word().is_none(), 0),

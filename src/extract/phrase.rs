@@ -11,10 +11,6 @@ use super::{Speaker, Turn};
 /// English words after which a clause begins without a comma.
 const JOINTS: [u32; 2] = [word_id(b"so"), word_id(b"but")];
 
-/// In tokens: words, or characters.
-const LONGEST_ENGLISH_SUBJECT: usize = 5;
-const LONGEST_CHINESE_SUBJECT: usize = 10;
-
 pub struct Phrase<'a> {
     pub sentence: Sentence<'a>,
     pub tokens: Vec<Token>,
@@ -23,19 +19,32 @@ pub struct Phrase<'a> {
 
 /// The sentences of a turn, without the text that it introduces as pasted.
 pub fn read_turn(turn: Turn<'_>) -> Vec<Phrase<'_>> {
+    read(turn, |_| true)
+}
+
+/// Like [`read_turn`], but finds the clauses only where the agent may be reporting a choice. Most of a conversation is
+/// the agent's text, and most of that holds no cue.
+pub fn skim_turn(turn: Turn<'_>) -> Vec<Phrase<'_>> {
+    read(turn, |phrase| phrase.sentence.item.is_some() || phrase.has(Cue::AgentSign) || phrase.introduces())
+}
+
+fn read(turn: Turn<'_>, needs_clauses: impl Fn(&Phrase) -> bool) -> Vec<Phrase<'_>> {
     let all = sentences(turn.text);
     let last_paragraph = all.last().map_or(0, |last| last.paragraph);
     let mut phrases = Vec::with_capacity(all.len());
     let mut rest = all.into_iter().peekable();
     while let Some(sentence) = rest.next() {
-        let phrase = Phrase::new(sentence);
+        let mut phrase = Phrase::new(sentence);
+        if needs_clauses(&phrase) {
+            phrase.mark_clauses();
+        }
         if let Some(next) = rest.peek().copied().filter(|next| phrase.introduces_pasted(next, turn.speaker)) {
             // What was pasted runs to the end, but for a last paragraph of the speaker's own.
             while rest.next_if(|later| later.paragraph == next.paragraph || later.paragraph < last_paragraph).is_some()
             {
             }
         }
-        if phrase.opens_quotation() {
+        if phrase.opens_quotation() || (turn.speaker == Speaker::Person && phrase.has(Cue::Handover)) {
             while rest.next_if(|later| later.line == sentence.line).is_some() {}
         }
         if !phrase.tokens.is_empty() {
@@ -46,24 +55,26 @@ pub fn read_turn(turn: Turn<'_>) -> Vec<Phrase<'_>> {
 }
 
 impl<'a> Phrase<'a> {
-    pub fn new(sentence: Sentence<'a>) -> Self {
+    fn new(sentence: Sentence<'a>) -> Self {
         let mut tokens = tokenize(sentence.text);
         let han = if sentence.text.is_ascii() { 0 } else { tokens.iter().filter(|token| token.is(HAN)).count() };
         let chinese = han > 0 && (han * 3 >= tokens.len() || tokens[0].is(HAN));
         if chinese {
             tokens.iter_mut().filter(|token| !token.is(HAN) && !token.is_break()).for_each(|token| token.flags |= NAME);
         }
-        let mut phrase = Self { sentence, tokens, language: if chinese { &CHINESE } else { &ENGLISH } };
-        phrase.mark_clauses(if chinese { LONGEST_CHINESE_SUBJECT } else { LONGEST_ENGLISH_SUBJECT });
-        phrase
+        Self { sentence, tokens, language: if chinese { &CHINESE } else { &ENGLISH } }
     }
 
     /// A piece of text as one sentence.
     pub fn of(text: &'a str) -> Self {
-        Self::new(Sentence { text: &text[..text.floor_char_boundary(u16::MAX.into())], ..Sentence::default() })
+        let text = &text[..text.floor_char_boundary(u16::MAX.into())];
+        let mut phrase = Self::new(Sentence { text, ..Sentence::default() });
+        phrase.mark_clauses();
+        phrase
     }
 
-    fn mark_clauses(&mut self, longest_subject: usize) {
+    fn mark_clauses(&mut self) {
+        let longest_subject = self.language.longest_subject;
         let mut at = 0;
         while at < self.tokens.len() {
             let mut head = at;
@@ -79,6 +90,11 @@ impl<'a> Phrase<'a> {
                 self.tokens[head + 1..at].iter_mut().take(longest_subject).for_each(|token| token.flags |= PREDICATE);
             }
         }
+    }
+
+    /// Whether [`skim_turn`] saw nothing in it.
+    pub fn is_skipped(&self) -> bool {
+        self.tokens.first().is_none_or(|first| !first.is(HEAD))
     }
 
     pub fn text(&self) -> &'a str {

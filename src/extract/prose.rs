@@ -23,7 +23,7 @@ pub struct Sentence<'a> {
 pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
     let mut found = Vec::new();
     let (mut paragraph, mut fence, mut machine_lines) = (0, None, 0);
-    let mut follows_block = false;
+    let (mut follows_block, mut introduced) = (false, false);
     for (number, raw) in text.trim_start_matches('\u{feff}').lines().enumerate() {
         let line = raw.trim();
         if let Some(open) = fence {
@@ -35,17 +35,18 @@ pub fn sentences(text: &str) -> Vec<Sentence<'_>> {
             .find(|mark| line.strip_prefix(mark).is_some_and(|rest| !rest.contains(mark)));
         let (item, body) = list_item(line);
         let indented = item.is_none() && (raw.starts_with("    ") || raw.starts_with('\t'));
-        // After two lines of a log, the rest of the block is log too.
+        // After two lines of a log, or one that was introduced, the rest of the block is log too.
         let machine = !line.is_empty() && (machine_lines >= 2 || is_machine_text(body));
         machine_lines = if machine
             && !line.starts_with(['>', '|', '`', '<'])
             && !line.starts_with("at ")
             && !line.ends_with(['}', ';'])
         {
-            machine_lines + 1
+            machine_lines + 1 + usize::from(introduced)
         } else {
             0
         };
+        introduced = line.ends_with([':', '：']);
         if line.is_empty() || fence.is_some() || indented || machine {
             paragraph += 1;
             follows_block |= !line.is_empty();
@@ -92,52 +93,13 @@ fn list_item(line: &str) -> (Option<&str>, &str) {
 }
 
 /// How lines of code, logs and quoted blocks open.
+#[rustfmt::skip]
 const MACHINE_OPENINGS: &[&str] = &[
-    "//",
-    "/*",
-    "*/",
-    "-- ",
-    "---",
-    "$ ",
-    "#!",
-    "#include",
-    "@@",
-    "+ ",
-    "++",
-    ">",
-    "|",
-    "<",
-    "{",
-    "}",
-    "```",
-    "【告警",
-    "【通知",
-    "npm ERR",
-    "npm WARN",
-    "npm warn",
-    "Traceback",
-    "File \"",
-    "error:",
-    "error[",
-    "warning:",
-    "fatal:",
-    "hint:",
-    "help:",
-    "ERROR",
-    "WARN",
-    "INFO",
-    "DEBUG",
-    "FATAL",
-    "FIXME",
-    "SELECT ",
-    "INSERT ",
-    "UPDATE ",
-    "CREATE ",
-    "ALTER ",
-    "def ",
-    "const ",
-    "enum ",
-    "PS ",
+    "//", "/*", "*/", "-- ", "---", "$ ", "#!", "#include", "@@", "+ ", "++", ">", "|", "<", "{", "}", "```",
+    "警告：", "错误：", "异常：", "【告警", "【通知", "npm ERR", "npm WARN", "npm warn", "Traceback", "File \"", "error:",
+    "error[", "warning:", "fatal:", "hint:", "help:", "ERROR", "WARN", "INFO", "DEBUG", "FATAL", "FAIL ",
+    "PASS ", "● ", "✓", "✕", "✗", "FIXME", "SELECT ", "INSERT ", "UPDATE ", "CREATE ", "ALTER ", "def ",
+    "const ", "enum ", "PS ",
 ];
 
 fn is_machine_text(line: &str) -> bool {

@@ -12,11 +12,16 @@ fn open(index: usize, text: &str) -> Finding {
     Finding { index, kind: Kind::Question, text: wording::line(text) }
 }
 
-fn is_about_design(question: &Phrase) -> bool {
-    question.has(Cue::DesignQuestion)
-        && !question.has(Cue::Clarifying)
+pub fn is_about_design(question: &Phrase) -> bool {
+    question.has(Cue::DesignQuestion) && is_weighty(question)
+}
+
+/// Whether a question is about more than a fact at hand or the next chore.
+fn is_weighty(question: &Phrase) -> bool {
+    !question.has(Cue::Clarifying)
+        && !question.has(Cue::GoAhead)
         && !question.span(Cue::Offer).is_some_and(|offer| is_chore(question, offer.end))
-        && question.topics(question.all()).len() > 1
+        && (question.topics(question.all()).len() > 1 || question.has(Cue::Software))
 }
 
 fn topics_of(said: &[Phrase]) -> Vec<u32> {
@@ -35,11 +40,31 @@ pub fn listed(said: &[Phrase], index: usize) -> Vec<Finding> {
     items.take(MOST_OPEN).map(|item| open(index, item.text())).collect()
 }
 
+/// What the agent says is still to be decided.
+pub fn flagged(said: &[Phrase], index: usize) -> Vec<Finding> {
+    let flagged = said.iter().enumerate().filter(|(_, phrase)| {
+        !phrase.is_skipped()
+            && phrase.has(Cue::LeftOpen)
+            && !phrase.introduces()
+            && !phrase.has(Cue::Closed)
+            && !phrase.has(Cue::Hearsay)
+    });
+    let worded = flagged.filter_map(|(position, phrase)| match (phrase.is_bare(), said.get(position + 1)) {
+        (false, _) => Some(open(index, wording::without_filler(phrase))),
+        (true, next) => next.filter(|next| next.is_question()).map(|next| open(index, next.text())),
+    });
+    worded.take(MOST_OPEN).collect()
+}
+
 /// What the person puts off. `decided` tells whether the turn settled anything.
 pub fn put_off(offer: &Offer, said: &[Phrase], index: usize, decided: bool) -> Vec<Finding> {
     let findings = said.iter().enumerate().filter_map(|(position, phrase)| {
-        let explicit = phrase.has(Cue::PutOff);
-        if !(explicit || (position == 0 && phrase.has(Cue::Unsure)))
+        let unsure = phrase.has(Cue::Unsure);
+        // "Not sure whether to shard" names what is open, and "not sure" after one's own question points at it.
+        let explicit = phrase.has(Cue::PutOff) || (unsure && phrase.has(Cue::Issue) && !phrase.is_marked_question());
+        let follows_issue =
+            || said[..position].last().is_some_and(|before| before.is_question() && before.has(Cue::Issue));
+        if !(explicit || (unsure && (position == 0 || follows_issue())))
             || phrase.introduces()
             || phrase.has(Cue::Closed)
             || phrase.has(Cue::Hearsay)
@@ -50,9 +75,11 @@ pub fn put_off(offer: &Offer, said: &[Phrase], index: usize, decided: bool) -> V
         if let Some(before) =
             said[..position].last().filter(|before| !before.is_bare() && (before.is_question() || topics.is_empty()))
         {
-            return Some(open(index, &wording::join(before.text(), phrase.text())));
+            let is_found = before.has(Cue::PutOff) || (before.has(Cue::Unsure) && !before.is_question());
+            return (!is_found).then(|| open(index, &wording::join(before.text(), phrase.text())));
         }
-        let refers_back = position == 0 && !decided && (topics.len() < 3 || !explicit);
+        let refers_back =
+            (position == 0 || (position == 1 && said[0].is_bare())) && !decided && (topics.len() < 3 || !explicit);
         let earlier = refers_back.then(|| what_was_asked(offer, explicit)).flatten();
         earlier
             .filter(|asked| {
@@ -69,7 +96,8 @@ pub fn put_off(offer: &Offer, said: &[Phrase], index: usize, decided: bool) -> V
 
 /// What "let's decide later" or "not sure" refers to.
 fn what_was_asked(offer: &Offer, explicit: bool) -> Option<Finding> {
-    if let Some((index, question)) = offer.question().filter(|(_, question)| is_about_design(question)) {
+    let counts = if explicit { is_weighty } else { is_about_design };
+    if let Some((index, question)) = offer.questions().find(|(_, question)| counts(question)) {
         return Some(open(*index, wording::without_filler(question)));
     }
     let proposed = offer.proposal().map(|proposal| open(proposal.index, &proposal.text));
@@ -90,6 +118,7 @@ pub fn passed_over(offer: &Offer, said: &[Phrase], decided: bool) -> Vec<Finding
         && !first.has(Cue::Unsure)
         && !first.is_question()
         && (replied.len() > 3 || is_chore(first, 0));
+    let moves_on = moves_on || (!decided && first.has(Cue::Aside));
     let left = asked.into_iter().filter(|(_, question)| (answers_another || moves_on) && !touched(question));
     left.map(|(index, question)| open(*index, wording::without_filler(question))).collect()
 }

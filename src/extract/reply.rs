@@ -5,7 +5,7 @@ use super::cues::Cue;
 use super::offer::{Offer, is_chore};
 use super::options::{self, Listed, Pick};
 use super::phrase::Phrase;
-use super::{Finding, Kind, claim, wording};
+use super::{Finding, Kind, claim, question, wording};
 
 /// The most tokens in a bare answer such as "Postgres, please".
 const SHORT_ANSWER: usize = 16;
@@ -26,7 +26,14 @@ impl Answer {
 pub fn settle(offer: &Offer, said: &[Phrase]) -> Option<Answer> {
     let first = said.first()?;
     offer.indexes().next()?;
-    picked(offer, said).or_else(|| accepted(offer, said)).or_else(|| named(offer, first))
+    let answer = picked(offer, said).or_else(|| accepted(offer, said));
+    answer.or_else(|| adjusted(offer, first)).or_else(|| named(offer, first))
+}
+
+/// "Make it 12 hours" accepts the proposal with another value.
+fn adjusted(offer: &Offer, reply: &Phrase) -> Option<Answer> {
+    let proposal = (reply.has(Cue::Adjust) && !wavers(reply)).then(|| offer.proposal())??;
+    Some(Answer::new(proposal.index, &wording::answered(&proposal.text, wording::without_filler(reply)), 1))
 }
 
 /// Whether the reply opens with a yes that it does not take back.
@@ -76,7 +83,9 @@ fn accepted(offer: &Offer, said: &[Phrase]) -> Option<Answer> {
     let only_nods = only_nods(said);
     // The yes may come after a question about the proposal, and its answer.
     let earlier = || offer.prompt().filter(|_| !only_nods && offer.question().is_none())?.1.proposal();
-    let proposal = offer.proposal().or_else(earlier).filter(|proposal| proposal.firm || !only_nods)?;
+    let Some(proposal) = offer.proposal().or_else(earlier).filter(|proposal| proposal.firm || !only_nods) else {
+        return affirmed(offer, reply);
+    };
     let proposed = Phrase::of(&proposal.text);
     let topics = proposed.topics(proposed.all());
     let rest = reply.skip(&[Cue::Accept, Cue::Filler], 0);
@@ -98,6 +107,15 @@ fn accepted(offer: &Offer, said: &[Phrase]) -> Option<Answer> {
     Some(Answer::new(proposal.index, amended.as_ref().unwrap_or(&proposal.text), used))
 }
 
+/// A yes to a question about the design that proposed nothing: "Should failed jobs be retried?"
+fn affirmed(offer: &Offer, reply: &Phrase) -> Option<Answer> {
+    let (index, question) = offer.question().filter(|(_, question)| question::is_about_design(question))?;
+    let text = wording::answered(wording::without_filler(question), reply.text());
+    let finding = Finding { index: index + 1, kind: Kind::Decision, text: wording::line(&text) };
+    (options::listed(offer.phrases()).is_empty() && !claim::decides(reply))
+        .then_some(Answer { finding, sentences_used: 1 })
+}
+
 /// Whether the yes is a lone "ok" or comes with a "thanks", and so may only mean "heard you".
 fn only_nods(said: &[Phrase]) -> bool {
     let first = &said[0];
@@ -116,6 +134,7 @@ fn named(offer: &Offer, reply: &Phrase) -> Option<Answer> {
         || opening.len() > SHORT_ANSWER
         || wavers(reply)
         || reply.has(Cue::Decline)
+        || reply.has(Cue::Aside)
         || is_chore(reply, opening.start)
         || stands_alone()
     {

@@ -46,11 +46,14 @@ fn collect(said: &[Phrase], index: usize, speaker: Speaker) -> Vec<Finding> {
         let mut text = wording::around(phrase, claim.at).to_owned();
         let mut kind = claim.kind;
         if refers_back(phrase, claim) {
-            let Some(before) = said[..position].last().filter(|before| !before.is_bare() && !before.has(Cue::Errand))
-            else {
+            let Some(before) = said[..position].last().filter(|before| can_be_meant(before)) else {
                 continue;
             };
             text = wording::join(wording::without_filler(before), &text);
+            // "Postgres. Not Mongo."
+            if phrase.has_name() && before.tokens.len() <= 3 {
+                kind = Kind::Decision;
+            }
         }
         while let Some(after) = said.get(next).filter(|after| after.sentence.line == place.line) {
             let other = self::claim(after, speaker, &|| false);
@@ -117,6 +120,10 @@ fn refers_back(phrase: &Phrase, claim: Claim) -> bool {
     let clause = phrase.clause(claim.at);
     let pronoun = phrase.find(Cue::Vague, claim.at..clause.end).is_some_and(|at| phrase.topics(0..at).is_empty());
     pronoun || phrase.is_bare()
+}
+
+fn can_be_meant(phrase: &Phrase) -> bool {
+    !phrase.is_bare() && !phrase.has(Cue::Errand)
 }
 
 fn gives_reason(phrase: &Phrase) -> bool {

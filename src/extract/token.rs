@@ -3,6 +3,8 @@
 //! A token is a Latin word (lower-cased, without apostrophes), one Han character, a pause, or a whole code span or
 //! quotation, so that no cue is ever found inside those.
 
+use std::ops::Range;
+
 pub const PAUSE: u32 = 1;
 pub const COLON: u32 = 2;
 pub const CODE: u32 = 3;
@@ -16,6 +18,8 @@ pub const NAME: u8 = 2;
 pub const HAN: u8 = 4;
 /// Flag: a few words into a clause that opens with a noun, where its verb can be.
 pub const PREDICATE: u8 = 8;
+/// Flag: spelt like a name in code (`userId`, `user_id`, `src/db`, `pool.rs`).
+pub const SYMBOL: u8 = 16;
 
 /// A quotation or code span longer than this is taken for a stray mark.
 const LONGEST_SPAN: usize = 600;
@@ -38,23 +42,45 @@ impl Token {
     }
 }
 
-const fn mix(id: u32, unit: u32) -> u32 {
-    (id ^ unit).wrapping_mul(0x0100_0193)
+/// Hashes a word eight letters at a time, so that most words take one step.
+#[derive(Clone, Copy)]
+struct Speller {
+    hash: u64,
+    letters: u64,
+}
+
+impl Speller {
+    const NEW: Self = Self { hash: 0, letters: 0 };
+
+    const fn push(self, letter: u8) -> Self {
+        match self.letters >> 56 {
+            0 => Self { hash: self.hash, letters: self.letters << 8 | letter as u64 },
+            _ => Self { hash: self.mixed().rotate_left(29), letters: letter as u64 },
+        }
+    }
+
+    const fn mixed(self) -> u64 {
+        (self.hash ^ self.letters).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    const fn id(self) -> u32 {
+        (self.mixed() >> 32) as u32
+    }
 }
 
 /// The id of a lower-case word.
 pub const fn word_id(word: &[u8]) -> u32 {
-    let (mut id, mut at) = (0x811c_9dc5, 0);
+    let (mut speller, mut at) = (Speller::NEW, 0);
     while at < word.len() {
-        id = mix(id, word[at] as u32);
+        speller = speller.push(word[at]);
         at += 1;
     }
-    id
+    speller.id()
 }
 
 /// The id of the word that `parts` spell together.
 pub fn joined_id(parts: &[&str]) -> u32 {
-    parts.iter().flat_map(|part| part.bytes()).fold(word_id(b""), |id, byte| mix(id, byte.into()))
+    parts.iter().flat_map(|part| part.bytes()).fold(Speller::NEW, Speller::push).id()
 }
 
 /// Traditional characters that the cues use, each followed by its simplified form.
@@ -102,6 +128,21 @@ pub fn span_end(text: &str, at: usize) -> Option<usize> {
     ends.find(|&end| !matches!(close, '\'' | '’') || !text[end..].starts_with(|c: char| c.is_ascii_alphabetic()))
 }
 
+/// Adverbs that only add weight. Inside a clause they are passed over, so that no cue has to allow for them.
+#[rustfmt::skip]
+const EMPHATIC: &[&str] = &[
+    "really", "actually", "definitely", "officially", "totally", "basically", "honestly", "strictly", "simply",
+    "certainly", "absolutely", "formally", "firmly", "explicitly", "expressly", "obviously", "clearly", "truly",
+    "literally", "seriously", "unanimously", "collectively", "personally", "fully", "finally", "ultimately",
+];
+
+#[cold]
+fn is_emphatic(text: &str, word: Range<usize>, before: Option<&Token>) -> bool {
+    before.is_some_and(|before| !before.is_break())
+        && text[word.end..].starts_with(' ')
+        && EMPHATIC.iter().any(|adverb| adverb.eq_ignore_ascii_case(&text[word.clone()]))
+}
+
 /// The tokens of `text`, which is shorter than 64 KiB.
 pub fn tokenize(text: &str) -> Vec<Token> {
     let bytes = text.as_bytes();
@@ -109,7 +150,14 @@ pub fn tokenize(text: &str) -> Vec<Token> {
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {
         let (id, flags, end) = if byte.is_ascii_alphanumeric() {
-            word(bytes, at)
+            let word = short_word(&bytes[at..]).map_or_else(|| word(bytes, at), |(id, length)| (id, 0, at + length));
+            let (id, flags, end) = word;
+            if !(bytes[..end].ends_with(b"ly") && is_emphatic(text, at..end, tokens.last())) {
+                tokens.push(Token { id, flags, start: at as u16, end: end as u16 });
+            }
+            // The space after a word is a pause only before Chinese.
+            at = end + usize::from(matches!(bytes[end..], [b' ', ..=0x7f, ..]));
+            continue;
         } else if byte == b' ' && tokens.last().is_none_or(|last| !last.is(HAN)) {
             at += 1;
             continue;
@@ -131,22 +179,36 @@ pub fn tokenize(text: &str) -> Vec<Token> {
     tokens
 }
 
+/// The id and length of the word that opens `bytes`, if it is up to seven lower-case letters before a space. Most
+/// words are, and are read here without a loop.
+fn short_word(bytes: &[u8]) -> Option<(u32, usize)> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let chunk = u64::from_le_bytes(*bytes.first_chunk()?);
+    let low = chunk & (EACH * 0x7f);
+    let lower_case = (low + EACH * u64::from(0x80 - b'a')) & !(low + EACH * u64::from(0x7f - b'z')) & !chunk;
+    let length = (!lower_case & (EACH * 0x80)).trailing_zeros() as usize / 8;
+    let is_short = (1..8).contains(&length) && bytes[length] == b' ';
+    is_short.then(|| (Speller { hash: 0, letters: chunk.swap_bytes() >> (64 - 8 * length) }.id(), length))
+}
+
 fn word(bytes: &[u8], start: usize) -> (u32, u8, usize) {
-    let (mut id, mut flags, mut at) = (word_id(b""), 0, start);
+    let (mut speller, mut flags, mut at) = (Speller::NEW, 0, start);
     let joins = |next: usize| bytes.get(next).is_some_and(u8::is_ascii_alphanumeric);
     while let Some(&byte) = bytes.get(at) {
         if byte.is_ascii_lowercase() {
-            id = mix(id, byte.into());
+            speller = speller.push(byte);
         } else if byte == b' ' {
             break;
         } else if byte.is_ascii_uppercase() {
-            id = mix(id, byte.to_ascii_lowercase().into());
+            speller = speller.push(byte.to_ascii_lowercase());
             flags |= if at > 0 && (byte != b'I' || joins(at + 1)) { NAME } else { 0 };
+            flags |= if at > start + 1 && bytes[start].is_ascii_lowercase() { SYMBOL } else { 0 };
         } else if byte.is_ascii_digit() || (matches!(byte, b'_' | b'.' | b'/' | b'-' | b':') && joins(at + 1)) {
-            id = mix(id, byte.into());
-            flags |= NAME;
+            speller = speller.push(byte);
+            let in_symbol = matches!(byte, b'_' | b'.' | b'/') && bytes[at + 1].is_ascii_lowercase();
+            flags |= if in_symbol { NAME | SYMBOL } else { NAME };
         } else if bytes[at..].starts_with(b"()") {
-            return (id, NAME, at + 2);
+            return (speller.id(), NAME | SYMBOL, at + 2);
         } else if bytes[at..].starts_with("’".as_bytes()) && joins(at + 3) {
             at += 2;
         } else if byte != b'\'' || !joins(at + 1) {
@@ -154,7 +216,7 @@ fn word(bytes: &[u8], start: usize) -> (u32, u8, usize) {
         }
         at += 1;
     }
-    (id, flags, at)
+    (speller.id(), flags, at)
 }
 
 fn mark(text: &str, at: usize, letter: char, last: Option<&Token>) -> Option<(u32, u8, usize)> {
@@ -170,7 +232,8 @@ fn mark(text: &str, at: usize, letter: char, last: Option<&Token>) -> Option<(u3
         ' ' if before.ends_with(['吧', '啊', '哈']) || after.starts_with(is_han) => PAUSE,
         ':' | '：' => COLON,
         '👍' | '👌' | '✅' => return Some((word_id(b"yes"), 0, end)),
-        _ => return span_end(text, at).map(|end| (if letter == '`' { CODE } else { QUOTE }, NAME, end)),
+        '`' => return span_end(text, at).map(|end| (CODE, NAME | SYMBOL, end)),
+        _ => return span_end(text, at).map(|end| (QUOTE, NAME, end)),
     };
     last.is_some_and(|last| last.id != id).then_some((id, 0, end))
 }

@@ -36,9 +36,12 @@ fn score(cases: &str, questions: bool) -> (f64, f64) {
 
 #[test]
 fn precision_and_recall_hold() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/bench/decisions")).unwrap();
+    let files: Vec<_> = folder.map(Result::unwrap).collect();
     for language in ["en", "zh"] {
-        let path = format!("{}/bench/decisions/{language}.tuning.jsonl", env!("CARGO_MANIFEST_DIR"));
-        let cases = std::fs::read_to_string(path).unwrap();
+        let prefix = format!("{language}.tuning");
+        let tuning = files.iter().filter(|file| file.file_name().to_string_lossy().starts_with(&prefix));
+        let cases: String = tuning.map(|file| std::fs::read_to_string(file.path()).unwrap()).collect();
         for (questions, floor) in [(false, 0.95), (true, 0.9)] {
             let (precision, recall) = score(&cases, questions);
             assert!(precision >= floor && recall >= floor, "{language}, questions {questions}: {precision}, {recall}");
