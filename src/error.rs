@@ -21,6 +21,8 @@ pub enum Error {
     BadPackage(String),
     #[error("{0}")]
     NotFound(String),
+    #[error("{0}")]
+    Refused(String),
     #[error("`{given}` matches several: {}; give more of it", candidates.join(", "))]
     Ambiguous { given: String, candidates: Vec<String> },
     #[error("{path} has {format} version {found}, newer than the {supported} that this release reads; upgrade srelay")]
@@ -50,6 +52,7 @@ impl Error {
             Self::BadInput(_) | Self::BadFile { .. } => "SRELAY_BAD_INPUT",
             Self::BadPackage(_) => "SRELAY_BAD_PACKAGE",
             Self::NotFound(_) => "SRELAY_NOT_FOUND",
+            Self::Refused(_) => "SRELAY_REFUSED",
             Self::Ambiguous { .. } => "SRELAY_AMBIGUOUS",
             Self::NewerLibrary { .. } => "SRELAY_NEWER_LIBRARY",
             Self::Corrupt(_) => "SRELAY_CORRUPT_LIBRARY",

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::prepare::Record;
 use super::store::title_from;
 use crate::Result;
-use crate::library::{Library, Message, NewMessage, Seen};
+use crate::library::{Library, Message, NewMessage, Role, Seen};
 use crate::sources::{Echo, Entry, Identity};
 use crate::text::{digest, find_secrets, redact};
 
@@ -27,6 +27,10 @@ pub struct Merge<'a> {
     pub secrets: Vec<String>,
     /// The session's title was made from text that is gone.
     pub lost_title: bool,
+    /// The title that the person's first words of their own would make; a fork begins with its parent's.
+    pub own_opening: Option<String>,
+    /// Digests of the sessions whose messages were found copied into this one, and removed.
+    pub copied_from: Vec<i64>,
 }
 
 /// Rows from a chunk's first record on. For a transcript that has only grown, there are none.
@@ -99,6 +103,8 @@ impl<'a> Merge<'a> {
             repaired: 0,
             secrets: Vec::new(),
             lost_title: false,
+            own_opening: None,
+            copied_from: Vec::new(),
         }
     }
 
@@ -139,6 +145,12 @@ impl<'a> Merge<'a> {
             let place = earlier.unwrap_or(here);
             if place.session == self.session {
                 self.last_seq = self.last_seq.max(place.seq);
+                if self.own_opening.is_none() && entry.role == Role::User {
+                    self.own_opening = Some(title_from(&entry.text));
+                }
+            } else if stored.is_some() {
+                self.copied_from.push(place.session);
+                self.lost_title |= self.title.is_some_and(|title| title.trim() == title_from(&entry.text).trim());
             }
             let is_withheld = entry.seq <= withheld_until && (session_exists || is_echoed);
             if stored.is_some() && place != here {

@@ -25,6 +25,8 @@ pub struct Store<'a> {
     waiting_sessions: HashSet<String>,
     /// What earlier chunks of this sync found out, by locator: the last `seq` given, and whether it is blocked.
     earlier: HashMap<String, (i64, bool)>,
+    /// SessionRelay had stored a fork of a forgotten conversation, with its messages.
+    held_forgotten_text: bool,
 }
 
 /// A title as SessionRelay makes one from a first message.
@@ -46,6 +48,7 @@ impl<'a> Store<'a> {
             waiting: Vec::new(),
             waiting_sessions: HashSet::default(),
             earlier: HashMap::default(),
+            held_forgotten_text: false,
         })
     }
 
@@ -57,8 +60,14 @@ impl<'a> Store<'a> {
         let library = self.library;
         library.write(|| {
             chunks.into_iter().try_for_each(|chunk| self.write_chunk(chunk))?;
-            self.add_waiting()
-        })
+            self.add_waiting()?;
+            if self.held_forgotten_text {
+                library.clear_index()?;
+                library.request_wipe()?;
+            }
+            Ok(())
+        })?;
+        if std::mem::take(&mut self.held_forgotten_text) { library.resume_wipe() } else { Ok(()) }
     }
 
     fn add_waiting(&mut self) -> Result<()> {
@@ -82,6 +91,9 @@ impl<'a> Store<'a> {
                 let inherited_seq = cursor.map_or(0, |cursor| cursor.inherited_seq);
                 last_seq = self.write_conversation(&id, session, &mut chunk, last_seq, inherited_seq)?;
             }
+        }
+        if blocked && self.library.is_forgotten(&chunk.source, &chunk.conversation.id)? {
+            self.keep_out_of_forks(&chunk)?;
         }
         self.report_faults(&chunk);
         if let Some(bookmark) = &mut bookmark {
@@ -111,6 +123,14 @@ impl<'a> Store<'a> {
             self.earlier.insert(chunk.locator, (last_seq, blocked));
         }
         Ok(())
+    }
+
+    /// Claims a forgotten conversation's messages, also those that came later, so that no fork brings them in.
+    fn keep_out_of_forks(&self, chunk: &Prepared) -> Result<()> {
+        let session = text::digest(&[&session_id(&chunk.source, &chunk.conversation.id)]);
+        let messages = chunk.records.iter().map(|record| (record.key, record.entry.seq));
+        let mut all = messages.chain(chunk.touches.iter().map(|(key, touch)| (*key, touch.seq)));
+        all.try_for_each(|(key, seq)| self.library.claim(key, Seen { session, seq }).map(drop))
     }
 
     fn report_faults(&mut self, chunk: &Prepared) {
@@ -155,7 +175,7 @@ impl<'a> Store<'a> {
         if let Some(other) = misfiled {
             self.report.repaired += merge::remove_misfiled(library, &other, &mut chunk.records)?;
         }
-        let opening = first_words(chunk).map(title_from);
+        let opening = first_words(chunk).filter(|_| chunk.conversation.parent.is_some()).map(title_from);
         let stored_title = session.as_ref().and_then(|session| session.title.as_deref());
         let mut merge = Merge::new(library, id, last_seq, inherited_seq, stored_title);
         merge.absorb(std::mem::take(&mut chunk.records), session.is_some())?;
@@ -165,7 +185,7 @@ impl<'a> Store<'a> {
                 touches.push(touch);
             }
         }
-        let Merge { added, repaired, secrets, lost_title, last_seq, .. } = merge;
+        let Merge { added, repaired, secrets, lost_title, last_seq, own_opening, copied_from, .. } = merge;
         if session.is_none() && added.is_empty() && touches.is_empty() {
             return Ok(last_seq);
         }
@@ -174,9 +194,6 @@ impl<'a> Store<'a> {
         let times = || added.iter().filter_map(|new| new.message.created_at.as_deref());
         let first_at =
             chunk.conversation.started_at.as_deref().into_iter().chain(times()).min().unwrap_or(&modified_at);
-        // A fork's title comes from its own first words, not from those that it repeats.
-        let own_opening =
-            added.iter().find(|new| new.message.role == Role::User).map(|new| title_from(&new.message.content));
         let title =
             chunk.conversation.title.as_deref().map(|title| text::shorten(&text::one_line(title), 200).into_owned());
         let title = match &session {
@@ -192,6 +209,11 @@ impl<'a> Store<'a> {
                 library.set_title(id, title)?
             }
             Some(_) => {}
+        }
+        if !copied_from.is_empty() {
+            library.drop_derived_columns(id)?;
+            self.held_forgotten_text |=
+                library.tombstoned_ids()?.iter().any(|id| copied_from.contains(&text::digest(&[id])));
         }
         if repaired > 0 {
             library.scrub_session(id, &secrets, &mut self.tokens)?;

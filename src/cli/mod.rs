@@ -1,5 +1,6 @@
 //! The `srelay` executable: one file a subcommand, each with its `Args` and a `run` that calls the core and prints.
 
+mod archive;
 mod bind;
 mod brief;
 mod correction;
@@ -7,6 +8,7 @@ mod decisions;
 mod doctor;
 mod export;
 mod filter;
+mod forget;
 mod history;
 mod hook;
 mod import;
@@ -16,6 +18,7 @@ mod install;
 mod list;
 mod output;
 mod pin;
+mod rebuild;
 mod record;
 mod related;
 mod release;
@@ -88,6 +91,10 @@ commands! {
     Team => team,
 
     Bind => bind,
+
+    Forget => forget,
+    Archive => archive,
+    Rebuild => rebuild,
 }
 
 /// Memory for coding agents: what was decided, seen and accepted, carried to the next conversation

@@ -65,18 +65,33 @@ impl Library {
     }
 
     /// Puts back missing objects, rebuilds SQLite's indexes and empties ours, which the next digest fills.
+    /// Follow it with [`Self::wipe`].
     pub fn reset_indexes(&self) -> Result<()> {
+        let derived = format!(
+            "FROM sqlite_schema WHERE type = 'index' AND sql NOT NULL OR type <> 'trigger'
+               AND (tbl_name IN ('{}') OR tbl_name GLOB 'messages_fts*' OR tbl_name GLOB 'sessions_fts*')",
+            INDEX_TABLES.join("', '")
+        );
         self.write(|| {
+            let indexes =
+                "SELECT sql FROM sqlite_schema WHERE type = 'index' AND sql NOT NULL AND name NOT GLOB 'srelay_*'";
+            let indexes: Vec<String> = self.rows(indexes, [], |row| row.get(0))?;
+            // DROP would have to read their pages, which may be damaged. These are just let go, until the wipe.
+            self.connection.execute_batch(&format!(
+                "PRAGMA writable_schema = ON; DELETE {derived}; PRAGMA writable_schema = RESET"
+            ))?;
+            indexes.iter().try_for_each(|definition| self.connection.execute(definition, []).map(drop))?;
             for (_, definition) in self.missing_objects()? {
                 self.connection.execute_batch(&definition)?;
             }
             self.connection.execute_batch("REINDEX")?;
-            self.rebuild_full_text()?;
-            self.clear_index()
+            self.migrate()?;
+            self.mark_all_stale()?;
+            self.request_wipe()
         })
     }
 
-    pub(super) fn clear_index(&self) -> Result<()> {
+    pub fn clear_index(&self) -> Result<()> {
         INDEX_TABLES.iter().try_for_each(|table| self.run(&format!("DELETE FROM {table}"), []).map(drop))?;
         self.mark_all_stale()
     }

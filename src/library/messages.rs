@@ -1,7 +1,6 @@
 //! The `messages` table, and SessionRelay's full-text index over it.
 
 use rusqlite::Row;
-use rusqlite::config::DbConfig;
 
 use super::{Library, SqlResult, named_enum, text_at};
 use crate::Result;
@@ -84,10 +83,7 @@ impl Library {
         // Through its trigger FTS5 writes a segment for every row, which is three times slower than one statement
         // for all. So the triggers are off, for this connection only, and their work is done here.
         let last_id: i64 = self.value("SELECT max(id) FROM messages", [])?.unwrap_or_default();
-        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
-        let inserted = self.insert_messages(messages);
-        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, true)?;
-        inserted?;
+        self.without_triggers(|| self.insert_messages(messages))?;
         self.run(
             "INSERT INTO messages_fts (rowid, search_text) SELECT id, search_text FROM messages WHERE id > ?",
             [last_id],
@@ -123,6 +119,14 @@ impl Library {
 
     pub fn remove_message(&self, session_id: &str, seq: i64) -> Result<()> {
         let removed = self.run("DELETE FROM messages WHERE session_id = ? AND seq_num = ?", (session_id, seq))?;
+        if self.has_table("srelay_items")? {
+            // Items before a session's first message would pass for those of an archived one, and stay.
+            let unmarked = "origin <> 'recorded' AND NOT pinned AND closed IS NULL";
+            self.run(
+                &format!("DELETE FROM srelay_items WHERE session_id = ? AND seq = ? AND {unmarked}"),
+                (session_id, seq),
+            )?;
+        }
         let sql = "UPDATE sessions SET message_count = max(0, message_count - ?) WHERE id = ?";
         self.run(sql, (removed as i64, session_id)).map(drop)
     }

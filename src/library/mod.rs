@@ -3,18 +3,23 @@
 //! A [`Library`] is one connection. [`Library::writer`] opens one for a piece of work and closes it afterwards;
 //! [`reader`] lends one that a long-lived host keeps for a moment. Each other file adds the methods for one table.
 
+mod archive;
+mod audit;
 mod backups;
 mod cursors;
 mod documents;
+mod erase;
 mod filter;
 mod integrity;
 mod items;
 mod messages;
 mod open;
 mod pool;
+mod restore;
 mod secrets;
 mod segments;
 mod sessions;
+mod tables;
 mod touches;
 mod transfers;
 mod wipe;
@@ -28,6 +33,7 @@ use std::sync::Arc;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
 
+pub use audit::{ArchiveEntry, AuditDetail, ForgetEntry};
 pub use backups::copies;
 pub use cursors::{Seen, Stamp};
 pub use documents::{Document, Stale};

@@ -67,18 +67,23 @@ impl Library {
         library.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")?;
         if version < VERSION {
             crate::project::protect_memory_folder(&root)?;
-            library.migrate()?;
+            library.migrate_and_restore(&if version == 0 { library.lost_to_rebuild()? } else { Vec::new() })?;
         }
         if !library.tracked.has_library() {
             library.tracked.note_own();
         }
         library.access = Access::Write;
+        library.resume_wipe()?;
         Ok(library)
     }
 
     pub(super) fn open_for_reading(root: &Path) -> Result<Self> {
         let mut library = Self::open(root)?;
         let version = library.checked_version()?;
+        let lost = if version == 0 { library.lost_to_rebuild()? } else { Vec::new() };
+        if !lost.is_empty() {
+            return library.restored_copy(&lost);
+        }
         if version < VERSION || library.is_read_only()? && library.has_stale()? {
             library.overlay()?;
         }
@@ -86,7 +91,8 @@ impl Library {
     }
 
     pub fn is_read_only(&self) -> Result<bool> {
-        Ok(self.connection.is_readonly(rusqlite::MAIN_DB)?)
+        Ok(self.connection.is_readonly(rusqlite::MAIN_DB)?
+            || self.is_overlay() && !is_writable(&library_file(&self.root)))
     }
 
     pub(super) fn open(root: &Path) -> Result<Self> {

@@ -21,6 +21,8 @@ pub enum FaultKind {
     Index,
     /// Rows that were stored with a secret in them.
     Secrets,
+    /// Deleted text that is still in the file's free space, because wiping it was cut short.
+    Unwiped,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -67,6 +69,9 @@ fn find_faults(library: &Library, faults: &mut Vec<Fault>) -> Result<()> {
         let missing: Vec<String> = library.missing_objects()?.into_iter().map(|(name, _)| name).collect();
         if !missing.is_empty() {
             report(FaultKind::Database, format!("the library has lost {}", missing.join(", ")));
+        }
+        if library.is_wipe_due()? {
+            report(FaultKind::Unwiped, "deleted text may still be in the file's free space".into());
         }
         match library.snapshot(|| index::verify(library)) {
             Err(Error::Corrupt(_) | Error::Sqlite(_)) => report(FaultKind::Index, "the search index is damaged".into()),

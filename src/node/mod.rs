@@ -4,6 +4,7 @@
 pub mod capture;
 pub mod conversation;
 pub mod ingest;
+pub mod maintenance;
 pub mod memory;
 pub mod project;
 pub mod search;
