@@ -1,16 +1,11 @@
 // One library, used by turns by us and by the real SessionRelay 0.5.1.
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 
-import { node22, plainWorld, srelay } from './support/world.mjs'
-
-function query(root, sql) {
-  const script = `const db = new (require('node:sqlite').DatabaseSync)(process.argv[1]); console.log(JSON.stringify(db.prepare(process.argv[2]).all()))`
-  return JSON.parse(execFileSync(node22, ['--no-warnings', '-e', script, path.join(root, '.sessionrelay', 'relay.sqlite'), sql]))
-}
+import { query } from './support/library.mjs'
+import { plainWorld, srelay } from './support/world.mjs'
 
 function assertSound(root) {
   assert.deepEqual(query(root, 'PRAGMA integrity_check'), [{ integrity_check: 'ok' }])

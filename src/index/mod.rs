@@ -17,8 +17,4 @@ pub use lookup::Index;
 pub use postings::Posting;
 pub use verify::verify;
 
-use crate::Error;
-
-fn damaged() -> Error {
-    Error::Corrupt("its search index cannot be read".into())
-}
+use crate::library::damaged_index as damaged;

@@ -42,7 +42,7 @@ pub use items::{Closure, Item, ItemQuery, Kind, NewItem, Origin};
 pub use messages::{Message, NewMessage, Role};
 pub use pool::{Reader, close_idle, keep_readers_open, reader};
 pub use secrets::cleaned;
-pub use segments::Block;
+pub use segments::{Block, damaged_index};
 pub use sessions::{Counts, NewSession, Session, SessionNotes, session_id};
 pub use touches::{Action, Touch};
 pub use transfers::{Description, Provenance, Transfer};

@@ -12,7 +12,7 @@ use crate::{Error, Result, files};
 /// SessionRelay's log and its leftovers from an import, which can quote any conversation.
 const SCRATCH: [&str; 2] = ["watch.log", "tmp-import"];
 /// What else can name or hold conversations, when none is to be left.
-const OTHER_MEMORY: [&str; 3] = ["quarantine", "events", "scope.json"];
+const OTHER_MEMORY: [&str; 4] = ["quarantine", "events", "recalled", "scope.json"];
 
 /// Whether a transcript could bring the session back.
 pub fn is_captured(session: &Session) -> bool {

@@ -4,6 +4,7 @@ mod capture;
 mod cli;
 mod doctor;
 mod editors;
+mod forgetting;
 mod hooks;
 mod ingest;
 mod install;

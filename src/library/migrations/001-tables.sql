@@ -52,7 +52,9 @@ CREATE TABLE srelay_documents (
 CREATE INDEX srelay_documents_recent ON srelay_documents (last_ms, chinese_lead);
 
 CREATE TABLE srelay_segments (id INTEGER PRIMARY KEY, bytes INTEGER NOT NULL);
-CREATE TABLE srelay_blocks (segment INTEGER NOT NULL, last_term BLOB NOT NULL, data BLOB NOT NULL);
+CREATE TABLE srelay_blocks (
+  segment INTEGER NOT NULL, last_term BLOB NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL
+);
 CREATE UNIQUE INDEX srelay_blocks_term ON srelay_blocks (segment, last_term);
 
 INSERT INTO srelay_stale SELECT id, -1 FROM sessions;
