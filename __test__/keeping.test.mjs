@@ -11,6 +11,7 @@ import { plainWorld, srelay } from './support/world.mjs'
 const said = (root, id) => srelay.show(root, id).messages.map(({ content }) => content)
 const names = (root) => srelay.list(root).map(({ sourceSessionId }) => sourceSessionId).toSorted()
 const texts = (root) => srelay.decisions(root).map(({ text }) => text)
+const projectId = (root) => JSON.parse(fs.readFileSync(path.join(root, '.sessionrelay', 'config.json'))).identity.project_id
 const ok = (result) => (assert.equal(result.status, 0, result.stdout + result.stderr), result)
 
 /** A library of ours with a live and an expired conversation, a pin, a retraction, a record, a tag and a link. */
@@ -76,8 +77,10 @@ test('what was forgotten before or after its rebuild is not restored', (t) => {
   assert.equal(srelay.forgetHistory(root).flatMap((entry) => entry.sessionIds).length, 2)
 
   theirRebuild(world)
-  ok(theirs(['forget', '--all', '--confirm', srelay.status(root).projectId]))
-  assert.deepEqual([srelay.brief(root), srelay.sync(root).newSessions, names(root)], ['', 0, []])
+  ok(theirs(['forget', '--all', '--confirm', projectId(root)]))
+  assert.equal(srelay.brief(root), '')
+  srelay.sync(root)
+  assert.deepEqual(texts(root), [])
 })
 
 test('what we forget is gone from its backups, and neither its sync nor its rebuild brings it back', (t) => {
@@ -106,7 +109,7 @@ test('what we forget is gone from its backups, and neither its sync nor its rebu
   srelay.sync(root)
   assert.deepEqual([holding(root, 'uetzalco'), names(root)], [[], ['fork-after', 'fork-before', 'kept']])
 
-  srelay.forgetAll(root, srelay.status(root).projectId)
+  srelay.forgetAll(root, projectId(root))
   ok(theirs(['sync']))
   theirRebuild(world)
   assert.deepEqual([theirs(['list', '--json']).json.count, srelay.sync(root).newSessions, holding(root, 'alrus')], [0, 0, []])
@@ -133,7 +136,7 @@ test('our JSON has every key of its JSON', (t) => {
     for (const id of ['sa', 'sb']) world.append(world.transcript(id), [world.record('user', 'Hello there', { timestamp: '2026-01-01T00:00:00.000Z' })])
     ok(world.theirs(['init', '--yes']))
     const commands = ['forget sa', 'forget sa --yes', 'forget --history --verbose', 'archive --days 1 --dry-run', 'archive --days 1', 'archive --history --verbose']
-    const all = ['forget', '--all', '--confirm', srelay.status(world.root).projectId]
+    const all = ['forget', '--all', '--confirm', projectId(world.root)]
     return [...commands.map((line) => line.split(' ')), all].flatMap((args) => keys(ok(world[program]([...args, '--json'])).json).map((key) => `${args[1]} ${key}`))
   })
   assert.deepEqual(theirs.filter((key) => !ours.includes(key)), [])

@@ -3,7 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rusqlite::ErrorCode;
+use rusqlite::{ErrorCode, ffi};
+
+/// How SQLite reports a quota, a limit on file size, or no room for the index of its log.
+const NO_ROOM: [i32; 3] = [ffi::SQLITE_IOERR_WRITE, ffi::SQLITE_IOERR_SHMOPEN, ffi::SQLITE_IOERR_SHMSIZE];
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -33,7 +36,7 @@ pub enum Error {
     ReadOnly,
     #[error("another program has kept the library locked for too long; try again when it has finished")]
     Busy,
-    #[error("the disk is full, so the library was not changed; free some space and try again")]
+    #[error("the disk is full or takes no more writes; nothing was lost; free some space and try again")]
     DiskFull,
     #[error("the library could not be used: {0}; run `srelay doctor`")]
     Sqlite(rusqlite::Error),
@@ -67,7 +70,10 @@ impl Error {
 
     /// For `map_err`: ties an I/O failure to its path.
     pub fn io(path: &Path) -> impl FnOnce(io::Error) -> Self + '_ {
-        move |source| Self::Io { path: path.to_owned(), source }
+        move |source| match source.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => Self::DiskFull,
+            _ => Self::Io { path: path.to_owned(), source },
+        }
     }
 }
 
@@ -78,6 +84,9 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::ReadOnly) => Self::ReadOnly,
             Some(ErrorCode::DatabaseBusy) => Self::Busy,
             Some(ErrorCode::DiskFull) => Self::DiskFull,
+            _ if error.sqlite_error().is_some_and(|failure| NO_ROOM.contains(&failure.extended_code.get())) => {
+                Self::DiskFull
+            }
             _ => Self::Sqlite(error),
         }
     }

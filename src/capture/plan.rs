@@ -153,13 +153,16 @@ pub fn changed(
 }
 
 /// Newest first, since a brief needs those most; but a parent before its forks, so that it keeps what they repeat.
+/// Any transcript that has been read before may be the parent of a new one.
 pub fn jobs(library: &Library, context: &Context, mut changed: Vec<Changed>) -> Result<Vec<Job>> {
-    changed.sort_by_key(|it| (it.transcript.elsewhere, Reverse(it.transcript.modified_ms)));
-    let has_several_new = changed.iter().filter(|it| it.before.is_none()).count() > 1;
+    let is_new = |changed: &Changed| changed.before.unwrap_or_default() == Stamp::default();
+    changed.sort_by_key(|it| (it.transcript.elsewhere, is_new(it), Reverse(it.transcript.modified_ms)));
+    let has_several_new = changed.iter().filter(|it| is_new(it)).count() > 1;
     let mut families = HashMap::default();
     let mut jobs = Vec::new();
-    for (rank, Changed { source, transcript, before }) in changed.into_iter().enumerate() {
-        let lineage = (has_several_new && before.is_none()).then(|| source.lineage(&transcript)).flatten();
+    for (rank, changed) in changed.into_iter().enumerate() {
+        let (may_be_fork, Changed { source, transcript, before }) = (has_several_new && is_new(&changed), changed);
+        let lineage = may_be_fork.then(|| source.lineage(&transcript)).flatten();
         let order = match lineage {
             Some((family, began)) => (*families.entry(family).or_insert(rank), began, Reverse(rank)),
             None => (rank, String::new(), Reverse(rank)),

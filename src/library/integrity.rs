@@ -5,6 +5,7 @@ use std::path::Path;
 use rusqlite::OpenFlags;
 
 use super::Library;
+use crate::project::library_file;
 use crate::{Error, Result};
 
 const FULL_TEXT_TABLES: [&str; 2] = ["messages_fts", "sessions_fts"];
@@ -14,9 +15,12 @@ pub(super) const INDEX_TABLES: [&str; 4] = ["srelay_blocks", "srelay_segments", 
 impl Library {
     /// The file as it is: not migrated, and with nothing made up for what it lacks.
     pub fn as_found(root: &Path) -> Result<Self> {
-        let library = Self::open(root)?;
-        library.checked_version()?;
-        Ok(library)
+        let checked = |library: Self| library.checked_version().map(|_| library);
+        match Self::open(root).and_then(checked) {
+            // Even reading takes a little room beside the file, unless nothing can be written.
+            Err(Error::DiskFull) => Self::open_read_only(root, &library_file(root)).and_then(checked),
+            opened => opened,
+        }
     }
 
     pub fn has_our_tables(&self) -> Result<bool> {

@@ -78,8 +78,8 @@ impl Library {
     }
 
     pub(super) fn open_for_reading(root: &Path) -> Result<Self> {
-        let mut library = Self::open(root)?;
-        let version = library.checked_version()?;
+        let mut library = Self::as_found(root)?;
+        let version = library.own_version()?;
         let lost = if version == 0 { library.lost_to_rebuild()? } else { Vec::new() };
         if !lost.is_empty() {
             return library.restored_copy(&lost);

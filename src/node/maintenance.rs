@@ -47,7 +47,7 @@ pub fn forget(root: String, session_id: String) -> Result<Forgotten> {
     })
 }
 
-/// Removes all of a project's memory, for good. `projectId`, as `status` gives it, is the confirmation.
+/// Removes all of a project's memory, for good. `projectId`, from its `config.json`, is the confirmation.
 #[napi]
 pub fn forget_all(root: String, project_id: String) -> Result<Forgotten> {
     let maintenance::ForgottenAll { sessions, messages, left_in, .. } =

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 pub fn memory_folder(root: &Path) -> PathBuf {
     root.join(".sessionrelay")
@@ -32,8 +32,10 @@ pub fn protect_memory_folder(root: &Path) -> Result<()> {
                 let _ = fs::set_permissions(&folder, fs::Permissions::from_mode(0o700));
             }
         }
-        let ignore_file = folder.join(".gitignore");
-        if ignore_file.symlink_metadata().is_ok() { Ok(()) } else { fs::write(ignore_file, "*\n") }
+        Ok(())
     };
-    protect().map_err(Error::io(&folder))
+    protect().map_err(Error::io(&folder))?;
+    // Atomic, since an empty one left by a kill or a full disk would never be written again.
+    let ignore_file = folder.join(".gitignore");
+    if ignore_file.symlink_metadata().is_ok() { Ok(()) } else { files::write_atomic(&ignore_file, b"*\n") }
 }

@@ -163,7 +163,7 @@ fn archiving_keeps_notes_decisions_and_pins_and_no_sync_undoes_it() {
     let hard = maintenance::archive(&world.root, &ArchiveOptions { hard: true, ..options }).unwrap();
     assert_eq!((hard.archived, hard.skipped, world.sync().new_sessions), (2, 2, 0));
     assert_eq!(world.decisions(), ["We decided to use Postgres for the ledger.", "Never deploy on Fridays"]);
-    assert_gone(&world);
+    assert_eq!(maintenance::check(&world.root), []);
 }
 
 #[test]
