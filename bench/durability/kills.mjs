@@ -64,6 +64,25 @@ function record(project) {
 }
 
 /** @type {Scene} */
+function importing(project) {
+  const [sender, file] = [Project.within(project.base), path.join(project.base, 'sent.hop')]
+  fill(sender)
+  srelay.init(sender.root)
+  sender.assertWhole()
+  srelay.exportHandoff(sender.root, { output: file, all: true })
+  srelay.init(project.root)
+  const reset = project.keep()
+  const verify = (/** @type {boolean} */ acknowledged) => {
+    const arrived = project.stored()
+    for (const [id, texts] of acknowledged ? sender.said : arrived) assert.deepEqual([arrived.get(id), sender.said.get(id)], [texts, texts])
+    srelay.importHandoff(project.root, file)
+    project.assertWhole(sender.said)
+    return arrived.size > 0
+  }
+  return () => (reset(), { args: ['import', file], verify })
+}
+
+/** @type {Scene} */
 function forget(project) {
   fill(project)
   srelay.init(project.root)
@@ -118,7 +137,7 @@ function restore(project) {
   return takingOver(project, brief)
 }
 
-export const scenes = { sync, record, forget, migration, restore }
+export const scenes = { sync, record, import: importing, forget, migration, restore }
 
 /**
  * Plays a scene until the command has been killed `kills` times. Throws at the first thing that does not hold.

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
+import zlib from 'node:zlib'
 
 import { Project, srelay } from './project.mjs'
 
@@ -61,6 +62,20 @@ function syncAround(project, middle) {
   return { report, said: project.stored().get('big') ?? [] }
 }
 
+/**
+ * @param {string} name
+ * @param {Buffer} deflated
+ * @param {number} declaredSize
+ */
+function zipOfOne(name, deflated, declaredSize) {
+  const words = (/** @type {number[]} */ ...values) => Buffer.from(Uint32Array.from(values).buffer)
+  // Deflate, no date, no checksum, both sizes, and the length of the name.
+  const entry = Buffer.concat([Buffer.from([20, 0]), words(8 << 16, 0, 0, deflated.length, declaredSize, name.length)])
+  const local = Buffer.concat([words(0x04034b50), entry, Buffer.from(name), deflated])
+  const central = Buffer.concat([words(0x02014b50), Buffer.from([20, 0]), entry, Buffer.alloc(14), Buffer.from(name)])
+  return Buffer.concat([local, central, words(0x06054b50, 0, 0x10001, central.length, local.length), Buffer.alloc(2)])
+}
+
 /** @type {Record<string, (project: Project) => void>} */
 export const oversized = {
   'a line of 300 MiB is skipped and counted'(project) {
@@ -79,5 +94,20 @@ export const oversized = {
     syncAround(project, () => {})
     const filler = 'zq '.repeat(34_000)
     assert.deepEqual([`walrus ${filler}`, `${filler} walrus`].map((query) => capped(project, ['search', query]).count), [1, 0])
+  },
+  'a package of 600 MiB is refused'(project) {
+    const file = path.join(project.base, 'huge.hop')
+    fs.writeFileSync(file, '')
+    fs.truncateSync(file, 600 * MIB)
+    srelay.init(project.root)
+    assert.match(JSON.stringify(capped(project, ['import', file])), /over 512 MiB/)
+  },
+  'a package entry that unpacks to 300 MiB is refused, whatever size it declares'(project) {
+    const [file, packed] = [path.join(project.base, 'bomb.hop'), zlib.deflateRawSync(Buffer.alloc(300 * MIB), { level: 1, strategy: zlib.constants.Z_RLE })]
+    srelay.init(project.root)
+    for (const declared of [300 * MIB, MIB]) {
+      fs.writeFileSync(file, zipOfOne('manifest.json', packed, declared))
+      assert.match(JSON.stringify(capped(project, ['import', file])), /SRELAY_BAD_PACKAGE.*size/)
+    }
   },
 }

@@ -24,7 +24,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (query, option) = input.split_once('\0').unwrap_or((&input, ""));
     for hit in search::search(&ROOT, query, &Default::default()).unwrap() {
         let length = srelay::text::utf16_len(&hit.snippet);
-        assert!(hit.score.is_finite() && hit.matches.iter().all(|range| range.start <= range.end && range.end <= length));
+        assert!(
+            hit.score.is_finite() && hit.matches.iter().all(|range| range.start <= range.end && range.end <= length)
+        );
     }
     search::recall(&ROOT, query, None).unwrap();
     let refusals = [

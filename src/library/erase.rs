@@ -105,8 +105,9 @@ impl Library {
 
     /// Has the next sync read this project's transcripts from their start.
     pub fn rewind_cursors(&self) -> Result<()> {
-        self.run(&format!("{REWIND} WHERE (source, locator) IN (SELECT source, file_path FROM source_files)"), [])
-            .map(drop)
+        // ZCode has one more cursor, for its whole store.
+        let ours = "source = 'zcode' OR (source, locator) IN (SELECT source, file_path FROM source_files)";
+        self.run(&format!("{REWIND} WHERE {ours}"), []).map(drop)
     }
 
     /// The session and number of each message elsewhere that repeats one of these sessions', as a fork does.

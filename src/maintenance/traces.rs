@@ -30,7 +30,8 @@ pub fn ignore(root: &Path, sessions: &[Session]) -> Result<()> {
         .filter(|rule| !known.contains(rule.as_str()) && !rule.contains(char::is_control))
         .map(|rule| rule + "\n")
         .collect();
-    if rules.is_empty() {
+    // A link may have come with the repository, and lead to any file. The tombstones hold without the rules.
+    if rules.is_empty() || path.is_symlink() {
         return Ok(());
     }
     let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
