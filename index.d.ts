@@ -1,5 +1,47 @@
 // Generated from src/node by `npm run build`.
 
+/** Drops the messages of old conversations. Notes, decisions and pins stay. Nothing else ever calls it. */
+export declare function archive(root: string, options: ArchiveOptions): Archived
+
+export interface ArchiveCandidate {
+  sessionId: string
+  title: string
+  source: string
+  messageCount: number
+  decisionCount: number
+  /** Why it was left as it is. */
+  skipReason?: 'note' | 'quarantined' | 'pinned' | 'active' | 'imported' | 'tagged'
+}
+
+export interface Archived {
+  /** 0 in a dry run. */
+  archived: number
+  skipped: number
+  /** Of text; in a dry run, what would be freed. */
+  bytesFreed: number
+  details: Array<ArchiveCandidate>
+}
+
+/** The last 20 runs of `archive`, newest first. */
+export declare function archiveHistory(root: string): Array<Removal>
+
+/** The selectors that are given must all hold. One of `days`, `before`, `megabytes` and `sessions` is needed. */
+export interface ArchiveOptions {
+  /** Idle for at least this many days. */
+  days?: number
+  /** Last active before this day or time. */
+  before?: string
+  /** Oldest first, until about this much is freed. */
+  megabytes?: number
+  sessions?: Array<string>
+  source?: string
+  /** Delete the conversations whole, with their decisions. */
+  hard?: boolean
+  dryRun?: boolean
+  /** Also those in progress, imported or tagged `keep`. Never a note, and with `hard` never a pin. */
+  includeProtected?: boolean
+}
+
 export interface Binding {
   /** The folder of the project that the conversation is, or would be, bound to. */
   root: string
@@ -34,6 +76,9 @@ export interface CatchUp {
   /** Why capture failed. It is in the log that `srelay doctor` reads, too. */
   failure?: string
 }
+
+/** Reads the whole library, and changes nothing. A sound one has no fault. */
+export declare function checkLibrary(root: string): Array<LibraryFault>
 
 /**
  * Closes the libraries that were kept open after reading, which otherwise happens within about a second.
@@ -118,6 +163,35 @@ export interface FileVisit {
   /** The most that a tool call did with the file; absent if it was only mentioned. */
   action?: 'search' | 'read' | 'edit' | 'write'
   decisions: Array<Item>
+}
+
+/** Repairs the indexes, and takes secrets out of rows, backups and freed bytes. Returns the faults that are gone. */
+export declare function fixLibrary(root: string): Array<LibraryFault>
+
+/** Removes a conversation or note, and its subagents, from every file under `.sessionrelay/`, for good. */
+export declare function forget(root: string, sessionId: string): Forgotten
+
+/** Removes all of a project's memory, for good. `projectId`, from its `config.json`, is the confirmation. */
+export declare function forgetAll(root: string, projectId: string): Forgotten
+
+/** What has been forgotten, newest first. */
+export declare function forgetHistory(root: string): Array<Removal>
+
+/** What forgetting a conversation would take. */
+export interface ForgetPreview {
+  session: Session
+  decisionCount: number
+  subagents: number
+  /** The conversations that it is linked to, which stay. */
+  linkedIds: Array<string>
+}
+
+export interface Forgotten {
+  /** With subagents. */
+  sessions: number
+  messages: number
+  /** Files that may still hold the text: a damaged backup, or a library that is being read or has no room. */
+  leftIn: Array<string>
 }
 
 /** The conversations that touched or mentioned a file, newest first, with what they decided. */
@@ -243,6 +317,12 @@ export interface ItemOptions {
   includeClosed?: boolean
 }
 
+export interface LibraryFault {
+  kind: 'unusable' | 'database' | 'full-text' | 'index' | 'secrets' | 'unwiped'
+  /** Names the cause and the cure. */
+  message: string
+}
+
 /** Makes a quarantined conversation searchable. It stays out of the brief. `false` if it was not in quarantine. */
 export declare function liftQuarantine(root: string, sessionId: string): boolean
 
@@ -278,6 +358,9 @@ export interface Message {
 /** Keeps a decision at the top of the brief. `item` is its id, or words that only it has. */
 export declare function pin(root: string, item: string): Item
 
+/** Removes nothing. If the conversation then grows, `forget` refuses until it has been previewed again. */
+export declare function previewForget(root: string, sessionId: string): ForgetPreview
+
 export interface Progress {
   /** Bytes of transcript read so far. */
   done: number
@@ -286,6 +369,18 @@ export interface Progress {
 
 /** Proposes that a conversation use another project's memory. Nothing changes until `confirmBind`. */
 export declare function proposeBind(scope: string, projectPath: string): Binding
+
+/** Reads the transcripts again and makes the indexes and decisions anew, in place. Nothing is lost. */
+export declare function rebuild(root: string): Rebuilt
+
+export interface Rebuilt {
+  /** In the library afterwards. */
+  sessions: number
+  messages: number
+  /** Found in the transcripts. */
+  newMessages: number
+  warnings: Array<string>
+}
 
 /** Up to three earlier decisions that clearly bear on a prompt and are not in the brief, as text; usually `''`. */
 export declare function recall(root: string, prompt: string, options?: RecallOptions | undefined | null): string
@@ -344,6 +439,14 @@ export interface Released {
   released: number
   /** A library that came with the repository is now trusted. */
   trustedLibrary: boolean
+}
+
+/** One run of `forget` or `archive`. */
+export interface Removal {
+  at: string
+  mode: 'session' | 'note' | 'all' | 'archive' | 'hard'
+  sessionIds: Array<string>
+  messages: number
 }
 
 /** Undoes a `retract`, a `resolve` or a `supersedes`. */
