@@ -42,6 +42,9 @@ export interface ArchiveOptions {
   includeProtected?: boolean
 }
 
+/** States a fact, which ends the current one of that subject and relation. */
+export declare function assertFact(root: string, subject: string, relation: string, object: string, sourcePackageId?: string | undefined | null): Fact
+
 export interface Binding {
   /** The folder of the project that the conversation is, or would be, bound to. */
   root: string
@@ -66,7 +69,7 @@ export declare function callTool(name: string, args?: unknown, context?: ToolCon
 /** Drops the conversation's proposal, and says whether it had one. A confirmed binding stays. */
 export declare function cancelBind(scope: string): boolean
 
-/** Captures what is new in the conversation's project, for about two seconds at most. */
+/** Captures what is new in the conversation's project, for about two seconds at most, and renews its draft handoff. */
 export declare function captureConversationAsync(conversation: Conversation): Promise<CatchUp>
 
 /** How a catch-up ended. */
@@ -99,6 +102,21 @@ export interface Confirm {
 /** Applies the conversation's proposal. Call it only with a person's consent. */
 export declare function confirmBind(scope: string): Binding
 
+/** The files of a conversation, by default the latest, ready for `deposit`. */
+export declare function context(root: string, session?: string | undefined | null): ContextSnapshot
+
+/** A snapshot as one self-contained HTML page. */
+export declare function contextPage(title: string, snapshot: ContextSnapshot): string
+
+/** The files that an agent had in view: paths, never contents. */
+export interface ContextSnapshot {
+  session_shape: { files: number; lines: number; dominant_categories: Array<string> }
+  files: Array<SnapshotFile>
+  heavyweights: Record<'biggest' | 'most_touched' | 'stale', Array<RankedFile>>
+  /** Lines in each category. */
+  category_totals: Record<string, number>
+}
+
 /** One live conversation in a host. */
 export interface Conversation {
   /** Names the caller in the log of failures, such as `dsh`. */
@@ -117,6 +135,53 @@ export declare function conversationText(conversation: Conversation, catchUp?: C
 
 /** What was decided: pinned first, then newest first, with restatements folded. */
 export declare function decisions(root: string, options?: ItemOptions | undefined | null): Array<Item>
+
+/** Stores an immutable handoff package, redacted, and returns it. */
+export declare function deposit(root: string, input: DepositInput): Package
+
+export interface DepositInput {
+  /** 1 to 200 characters. Only with `auto` can it be left out. */
+  title?: string
+  description?: string
+  decisions?: Array<string>
+  openQuestions?: Array<string>
+  /** What the next agent should do first. It leads the next brief. */
+  handoffNote?: string
+  contextSnapshot?: ContextSnapshot
+  /** The work's products. Only their paths are kept. */
+  files?: Array<string>
+  tags?: Array<string>
+  /** `complete` by default. */
+  status?: string
+  reviewType?: 'none' | 'human' | 'agent'
+  nextActor?: 'human' | 'agent'
+  /** The id of the package that this one follows or corrects. */
+  parent?: string
+  topic?: string
+  artifactType?: string
+  /** Fill in what is not given from a conversation's file touches and from Git. */
+  auto?: boolean
+  /** The conversation for `auto`; by default the latest. */
+  session?: string
+}
+
+/** A package with the files to open first, and those to read again. */
+export interface Desk {
+  id: string
+  title: string
+  handoff_note: string
+  created_at: string
+  status: string
+  author: string | null
+  files: Array<string>
+  drift: Drift
+}
+
+/** The files of a package that are no longer as its author saw them. */
+export interface Drift {
+  changed: Array<string>
+  gone: Array<string>
+}
 
 export interface Exported {
   file: string
@@ -151,6 +216,31 @@ export interface ExportOptions {
   excludeTags?: Array<string>
   /** r" Leave out the messages. */
   decisionsOnly?: boolean
+}
+
+export interface Fact {
+  id: string
+  subject: string
+  relation: string
+  object: string
+  valid_from: string
+  ended_at: string | null
+  source_package_id: string | null
+  asserted_by_type: string
+  asserted_by_id: string
+}
+
+/** The project's facts, newest first. */
+export declare function facts(root: string, options?: FactsOptions | undefined | null): Array<Fact>
+
+export interface FactsOptions {
+  subject?: string
+  relation?: string
+  object?: string
+  /** What held at this time, or at the end of this day. */
+  asOf?: string
+  includeEnded?: boolean
+  limit?: number
 }
 
 export interface FileVisit {
@@ -194,6 +284,16 @@ export interface Forgotten {
   leftIn: Array<string>
 }
 
+export interface FoundPackage {
+  package_id: string
+  title: string
+  created_at: string
+  content_type: 'context' | 'files'
+  content: string
+  /** The score as a share of the best one. */
+  similarity: number
+}
+
 /** The conversations that touched or mentioned a file, newest first, with what they decided. */
 export declare function history(root: string, file: string, options?: SearchOptions | undefined | null): Array<FileVisit>
 
@@ -203,6 +303,8 @@ export interface Hit {
   source: string
   title: string
   createdAt: string
+  /** Set if the hit is a handoff package, whose `source` is then `package`. */
+  packageId?: string
   /** The message that the snippet is from; 0 if only the title, tags or touched files matched. */
   seq: number
   snippet: string
@@ -278,6 +380,9 @@ export interface InitOptions {
   /** Nobody asked for it, so refuse folders that are never a project, with `SRELAY_EXCLUDED`. */
   auto?: boolean
 }
+
+/** Ends a fact without replacing it, and returns how many were ended. */
+export declare function invalidateFact(root: string, subject: string, relation: string, object?: string | undefined | null): number
 
 /** A decision or an open question. */
 export interface Item {
@@ -355,8 +460,95 @@ export interface Message {
   createdAt?: string
 }
 
+/** Where the project stands: the latest handoff and its drift, open questions, facts, and recent packages by day. */
+export declare function orient(root: string, options?: OrientOptions | undefined | null): Orientation
+
+export interface Orientation {
+  project_id: string
+  project_name: string
+  generated_at: string
+  window_days: number
+  days: Array<OrientationDay>
+  latest_handoff: Desk | null
+  /** The newest package or draft with files, if that is another. */
+  latest_snapshot: Desk | null
+  open_questions: Array<string>
+  active_facts: Array<Fact>
+  recent_package_count: number
+  total_open_questions: number
+  /** There may be more open questions than were counted. */
+  has_more_questions: boolean
+  total_active_facts: number
+}
+
+export interface OrientationDay {
+  date: string
+  age_days: number
+  base_tier: 'full' | 'medium' | 'light' | 'minimal'
+  preserved: Array<PreservedPackage>
+  compressed_count: number
+  compressed_types: Record<string, number>
+  topics: Record<string, number>
+}
+
+export interface OrientOptions {
+  /** 14 by default. */
+  windowDays?: number
+  /** 5 by default. */
+  openQuestions?: number
+}
+
+/** `orient` as Markdown for an agent. */
+export declare function orientText(root: string, options?: OrientOptions | undefined | null): string
+
+/** A handoff package. The fields after `context_snapshot` are no part of it, and so not hashed. */
+export interface Package {
+  package_id: string
+  project_id: string
+  relay_version: string
+  created_at: string
+  created_by: { id: string; type: 'human' | 'agent' | 'script'; session_id: string }
+  title: string
+  description: string
+  status: string
+  package_type: string
+  review_type: string
+  tags: Array<string>
+  decisions_made: Array<string>
+  open_questions: Array<string>
+  handoff_note: string
+  estimated_next_actor: string | null
+  deliverables: Array<{ path: string; type: string }>
+  parent_package_id: string | null
+  child_package_ids: Array<string>
+  dependencies: Array<string>
+  context_diff_ref: string
+  /** From 0 to 10. */
+  significance: number
+  topic: string | null
+  artifact_type: string | null
+  context_snapshot?: ContextSnapshot
+  content_hash: string
+  drift?: Drift
+  /** Those of its decisions and questions that no longer stand. */
+  closed?: Array<{ text: string; how: 'resolved' | 'retracted' | 'superseded' }>
+  /** Set if it came from a Git remote. */
+  shared?: { author: string; released: boolean }
+}
+
 /** Keeps a decision at the top of the brief. `item` is its id, or words that only it has. */
 export declare function pin(root: string, item: string): Item
+
+export interface PreservedPackage {
+  id: string
+  title: string
+  handoff_note: string
+  significance: number
+  created_at: string
+  topic: string | null
+  artifact_type: string | null
+  promoted: boolean
+}
 
 /** Removes nothing. If the conversation then grows, `forget` refuses until it has been previewed again. */
 export declare function previewForget(root: string, sessionId: string): ForgetPreview
@@ -369,6 +561,32 @@ export interface Progress {
 
 /** Proposes that a conversation use another project's memory. Nothing changes until `confirmBind`. */
 export declare function proposeBind(scope: string, projectPath: string): Binding
+
+/** Handoff packages, newest first, each with the files that have changed since. `srelay pull` prints the same. */
+export declare function pull<const O extends PullOptions = {}>(root: string, options?: O): O extends { id: string } ? Package : O extends { query: string } ? Array<FoundPackage> : O extends { latest: true } ? Package | null : Array<Package>
+
+export interface PullOptions {
+  /** One package, by its id or the start of it. */
+  id?: string
+  /** Only the newest. */
+  latest?: boolean
+  /** The packages that best match these words. */
+  query?: string
+  /** 20 by default, or 25 matches. */
+  limit?: number
+  /** Only up to this day or time, for paging back. */
+  until?: string
+  /** `false` leaves the automatic drafts out of a listing. */
+  drafts?: boolean
+  /** `false` spares a listing from looking at files. */
+  drift?: boolean
+}
+
+export interface RankedFile {
+  path: string
+  metric: number | null
+  note: string
+}
 
 /** Reads the transcripts again and makes the indexes and decisions anew, in place. Nothing is lost. */
 export declare function rebuild(root: string): Rebuilt
@@ -531,6 +749,23 @@ export interface Session {
 /** `srelay hook session-start` for a script. The folder is the host's project variable, else the working directory. */
 export declare function sessionStartHook(host: 'zcode' | 'claude-code' | 'codex'): HookResponse
 
+/** Fetches other people's packages. They stay out of the brief until released, unless the remote is trusted. */
+export declare function sharePull(root: string, remote?: string | undefined | null): { remote: string; trusted: boolean; received: Array<{ id: string; title: string; author: string }>; rejected: Array<{ id: string; reason: string }> }
+
+/** Sends your deposits that the Git remote lacks. */
+export declare function sharePush(root: string, options?: SharePushOptions | undefined | null): { remote: string; pushed: Array<string> }
+
+export interface SharePushOptions {
+  /** One of the repository's Git remotes; `origin` by default. */
+  remote?: string
+  /** Only these packages. */
+  ids?: Array<string>
+  dryRun?: boolean
+}
+
+/** Lets all that has come or will come from the remote into the brief, or ends that. Call it only at a person's word. */
+export declare function shareTrust(root: string, trusted: boolean, remote?: string | undefined | null): void
+
 /** A conversation's messages. `sessionId` may be a unique start of the id, or the client's own id. */
 export declare function show(root: string, sessionId: string, options?: ShowOptions | undefined | null): Shown
 
@@ -551,6 +786,17 @@ export interface ShowOptions {
   limit?: number
   /** The most text to return, in UTF-16 units; about 16 million by default. */
   maxChars?: number
+}
+
+export interface SnapshotFile {
+  /** Relative to the project; `[redacted]` if sensitive; a pattern such as `src/*.ts` for a group. */
+  path: string
+  role: 'read' | 'edit' | 'write' | 'session-load' | 'plan' | 'reference'
+  category: string
+  lines: number | null
+  why: string
+  is_group?: boolean
+  group_count?: number
 }
 
 /** Offsets into a snippet, as for `slice`. */

@@ -40,6 +40,8 @@ pub enum Error {
     DiskFull,
     #[error("the library could not be used: {0}; run `srelay doctor`")]
     Sqlite(rusqlite::Error),
+    #[error("git {command} failed: {reason}")]
+    Git { command: String, reason: String },
     #[error("{path}: {source}")]
     Io { path: PathBuf, source: io::Error },
     #[error("internal error, please report it: {0}")]
@@ -63,6 +65,7 @@ impl Error {
             Self::Busy => "SRELAY_BUSY",
             Self::DiskFull => "SRELAY_DISK_FULL",
             Self::Sqlite(_) => "SRELAY_LIBRARY",
+            Self::Git { .. } => "SRELAY_GIT",
             Self::Io { .. } => "SRELAY_IO",
             Self::Internal(_) => "SRELAY_INTERNAL",
         }

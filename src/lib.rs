@@ -8,7 +8,7 @@
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
 //! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
-//! | Sharing it | [`trust`] (what the brief may tell), [`transfer`] (export and import) |
+//! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
 //! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`] |
@@ -23,6 +23,7 @@ pub mod doctor;
 mod error;
 pub mod extract;
 pub mod files;
+pub mod handoff;
 pub mod hooks;
 pub mod index;
 pub mod install;

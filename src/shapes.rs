@@ -26,6 +26,7 @@ fn rounded(score: f64) -> f64 {
 pub fn hit(hit: &Hit) -> Value {
     let found = json!({
         "sourceSessionId": hit.session.source_session_id,
+        "packageId": hit.package_id(),
         "score": rounded(hit.score),
         "coverage": rounded(hit.coverage),
         "viaMeta": hit.seq == 0,

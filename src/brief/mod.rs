@@ -1,4 +1,4 @@
-//! What an agent is told: pinned and recent decisions, then open questions, within a budget.
+//! What an agent is told: the latest handoff, pinned and recent decisions, then open questions, within a budget.
 //!
 //! [`compose`] chooses the items and `render` words them. The text depends on nothing but memory and the current
 //! year, so it stays byte-identical, and a provider's cached prefix stays valid, until memory changes.
@@ -67,6 +67,8 @@ fn build(library: &Library, key: (BriefOptions, i16)) -> Result<Brief> {
 
     let header = wording.header(&library.root().file_name().unwrap_or_default().to_string_lossy());
     let mut room = Room(budget.saturating_sub(utf16_len(&header)));
+    let lead = library.lead()?.map(|lead| wording.lead(&lead, room.0 * 2 / 5)).unwrap_or_default();
+    room.0 -= lead.iter().map(|line| 1 + utf16_len(line)).sum::<usize>();
     let (decisions_heading, questions_heading) = wording.headings();
     // Questions get up to a quarter, unless pins need it, and whatever the decisions leave.
     let pins: usize =
@@ -81,9 +83,9 @@ fn build(library: &Library, key: (BriefOptions, i16)) -> Result<Brief> {
     let question_lines = room.fill(questions_heading, &questions, &wording, decision_lines.is_empty());
 
     let shown = |items: Vec<Item>, lines: &[String]| items.into_iter().take(lines.len().saturating_sub(1));
-    let has_items = !decisions.is_empty() || !questions.is_empty();
+    let has_items = !lead.is_empty() || !decisions.is_empty() || !questions.is_empty();
     let items: Vec<Item> = shown(decisions, &decision_lines).chain(shown(questions, &question_lines)).collect();
-    let text = [vec![header], decision_lines, question_lines].concat().join("\n");
+    let text = [vec![header], lead, decision_lines, question_lines].concat().join("\n");
     let text = if has_items { crate::text::utf16_prefix(&text, budget).to_owned() } else { String::new() };
     Ok(Brief { text, items, lang, key })
 }

@@ -1,9 +1,9 @@
 //! The brief's words, in English and Chinese.
 
-use crate::library::{Item, Kind};
+use crate::library::{Item, Kind, Lead};
 use crate::project::Lang;
 use crate::sources::noise::BRIEF_OPENING;
-use crate::text::{one_line, shorten};
+use crate::text::{one_line, shorten, utf16_len};
 use crate::time;
 
 /// In UTF-16 units, so that one long item cannot crowd out the rest.
@@ -33,11 +33,38 @@ impl Wording {
         }
     }
 
+    fn date(&self, at: &str) -> String {
+        time::parse_ms(at).map(time::date_of).map_or(String::new(), |date| {
+            date.strftime(if date.year() == self.year { "[%m-%d] " } else { "[%Y-%m-%d] " }).to_string()
+        })
+    }
+
+    /// The handoff note and its files, within `room` with their line breaks. Only whole paths are given.
+    pub fn lead(&self, lead: &Lead, room: usize) -> Vec<String> {
+        let author = lead.author.as_deref().map(|author| format!(" ({})", shorten(author, LONGEST_NAME)));
+        let (date, author, note) = (self.date(&lead.at), author.unwrap_or_default(), one_line(&lead.note));
+        let (start, heading) = match self.lang {
+            Lang::En => (format!("Handoff{author}: {date}"), "Its files: "),
+            Lang::Zh => (format!("交接{author}：{date}"), "相关文件："),
+        };
+        let for_files = (room / 3).max(room.saturating_sub(2 + utf16_len(&start) + utf16_len(&note)));
+        let mut files = String::new();
+        for path in lead.key_files.lines() {
+            let longer = if files.is_empty() { format!("{heading}{path}") } else { format!("{files}, {path}") };
+            if utf16_len(&longer) <= for_files {
+                files = longer;
+            }
+        }
+        let for_note = room.saturating_sub(2 + utf16_len(&files));
+        if for_note < utf16_len(&start) + 2 {
+            return Vec::new();
+        }
+        [shorten(&(start + &note), for_note).into_owned(), files].into_iter().filter(|line| !line.is_empty()).collect()
+    }
+
     /// One line, whatever the item holds, so that stored text cannot pass for a heading or another item.
     pub fn line(&self, item: &Item, limit: usize) -> String {
-        let date = time::parse_ms(&item.at).map(time::date_of).map_or(String::new(), |date| {
-            date.strftime(if date.year() == self.year { "[%m-%d] " } else { "[%Y-%m-%d] " }).to_string()
-        });
+        let date = self.date(&item.at);
         let mark = if item.kind == Kind::Negative { "✗ " } else { "" };
         shorten(&format!("- {date}{mark}{}", one_line(&item.text)), limit.min(LONGEST_LINE)).into_owned()
     }

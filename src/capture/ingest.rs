@@ -74,8 +74,12 @@ type Parsed<T> = std::result::Result<T, String>;
 fn parse(json: &Value) -> Parsed<(String, Chunk)> {
     let messages = json["messages"].as_array().ok_or("give an object with `source`, `id` and a list of `messages`")?;
     let source = name(json, &["source"])?.ok_or("`source` is missing; give the client's name, such as cursor")?;
-    if source == "note" || !source.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
-        return Err(format!("`{source}` cannot be a source; use letters, digits and `-_.`, and not `note`"));
+    if ["note", crate::library::PACKAGE_SOURCE].contains(&&*source)
+        || !source.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    {
+        return Err(format!(
+            "`{source}` cannot be a source; use letters, digits and `-_.`, and not `note` or `package`"
+        ));
     }
     let conversation = Conversation {
         id: name(json, &["sourceSessionId", "id", "sessionId"])?

@@ -1,17 +1,20 @@
 use std::io::{IsTerminal, Write, stdin, stdout};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use super::Context;
 use crate::conversation::{Conversation, log};
 use crate::hooks::{self, Payload, background};
 use crate::install::Host;
 use crate::project::Places;
-use crate::{Result, catch_panic};
+use crate::{Result, catch_panic, handoff};
+
+const LOG_TOOL_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Answer one of a host's hooks, given its JSON on standard input. Always exits 0
 #[derive(clap::Args)]
 pub struct Args {
-    /// session-start, prompt-submit, agent-stop or session-end
+    /// session-start, prompt-submit, log-tool, agent-stop or session-end
     event: String,
     /// zcode, claude-code or codex
     #[arg(long)]
@@ -23,6 +26,10 @@ pub struct Args {
 
 /// A host takes exit code 2 as "block" and shows any other as a broken hook, so failures go to the log.
 pub fn run(args: Args, context: &Context) -> Result<()> {
+    if args.event == "log-tool" {
+        log_tool(args, context);
+        return Ok(());
+    }
     let Context { places, out, .. } = context;
     let payload = if stdin().is_terminal() { Ok(Payload::default()) } else { Payload::read(stdin().lock()) };
     let host = args.host.as_deref().map(str::parse::<Host>).transpose();
@@ -49,6 +56,30 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         out.note(&format!("srelay: {failure}"));
     }
     Ok(())
+}
+
+/// Runs after every tool call, so it prints nothing, opens no library and does not wait long for its input.
+fn log_tool(args: Args, context: &Context) {
+    let (places, host) = (&context.places, args.host.as_deref().unwrap_or("hook"));
+    let logged = catch_panic(|| {
+        std::thread::spawn(|| {
+            std::thread::sleep(LOG_TOOL_PATIENCE);
+            std::process::exit(0)
+        });
+        let payload = Payload::read(stdin().lock())?;
+        let cwd = payload.folder(places, host.parse().ok()).unwrap_or_else(|| context.cwd.clone());
+        let conversation = context.scope.as_deref().or(payload.session_id.as_deref()).or(args.id.as_deref());
+        handoff::log::tool_call(
+            places,
+            &cwd,
+            conversation.unwrap_or(host),
+            &payload.tool_name,
+            payload.tool_input.as_deref(),
+        )
+    });
+    if let Err(error) = logged {
+        log::append(places, host, Some(&context.cwd), &error.to_string());
+    }
 }
 
 /// Takes over a usage error if it is a hook's.

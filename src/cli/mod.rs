@@ -3,12 +3,16 @@
 mod archive;
 mod bind;
 mod brief;
+mod context;
 mod correction;
 mod decisions;
+mod deposit;
 mod doctor;
 mod export;
+mod facts;
 mod filter;
 mod forget;
+mod handing;
 mod history;
 mod hook;
 mod import;
@@ -16,8 +20,10 @@ mod ingest;
 mod init;
 mod install;
 mod list;
+mod orient;
 mod output;
 mod pin;
+mod pull;
 mod rebuild;
 mod record;
 mod related;
@@ -26,6 +32,7 @@ mod reopen;
 mod resolve;
 mod retract;
 mod search;
+mod share;
 mod show;
 mod status;
 mod sync;
@@ -84,6 +91,13 @@ commands! {
     Retract => retract,
     Resolve => resolve,
     Reopen => reopen,
+
+    Deposit => deposit,
+    Pull => pull,
+    Orient => orient,
+    Facts => facts,
+    Context => context,
+    Share => share,
 
     Export => export,
     Import => import,

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use crate::brief::{self, BriefOptions};
 use crate::capture::{self, SyncOptions};
+use crate::handoff::{self, Caller};
 use crate::project::{self, Config, Lang, Mode, Places, Resolution, Status};
 use crate::{Error, Result, catch_panic, search, setup, trust};
 use notice::Notice;
@@ -59,6 +60,18 @@ impl Conversation {
                 Ok(false) => catch_up.unfinished.push(root),
                 Err(failure) => catch_up.failure = Some(failure),
             }
+        }
+        catch_up
+    }
+
+    /// Catches up, and then replaces the conversation's draft handoff.
+    pub fn end_turn(&self, budget: Duration) -> CatchUp {
+        let catch_up = self.catch_up(budget);
+        // What stopped capture, such as another writer, would stop this too. The next turn tries again.
+        let is_captured = catch_up.unfinished.is_empty() && catch_up.failure.is_none();
+        if let Some(cwd) = self.cwd.as_deref().filter(|cwd| is_captured && project::locate(cwd).has_library) {
+            let caller = |caller: Caller| caller.acting_as(&self.host, "agent", self.scope.as_deref());
+            let _ = self.logged(|| handoff::replace_draft(&caller(Caller::new(&self.places, cwd, cwd)?)));
         }
         catch_up
     }

@@ -4,7 +4,9 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::extract::{self, Speaker, Turn};
-use crate::library::{Closure, Item, Kind, Library, Message, NewItem, Origin, Role, Session, SessionNotes};
+use crate::library::{
+    Closure, Item, Kind, Library, Message, NewItem, Origin, PACKAGE_SOURCE, Role, Session, SessionNotes,
+};
 use crate::sources::noise;
 use crate::text::{digest, one_line, redact};
 use crate::{Result, time};
@@ -39,7 +41,10 @@ impl Findings {
         if session.is_subagent() || self.stored.iter().any(|item| item.origin == Origin::Recorded) {
             return;
         }
-        self.extract(session, messages);
+        // A package says itself what was decided.
+        if session.source != PACKAGE_SOURCE {
+            self.extract(session, messages);
+        }
         let first_seq =
             messages.first().map_or(i64::MAX, |first| if self.first_judged == 0 { first.seq } else { i64::MIN });
         let open_questions = notes.questions.iter().filter(|question| question["unresolved"] == true);

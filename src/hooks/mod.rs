@@ -33,7 +33,7 @@ pub fn respond(event: Event, conversation: &Conversation, payload: &Payload) -> 
         // A subagent's prompt was written by a model.
         Event::PromptSubmit if payload.is_subagent => Default::default(),
         Event::PromptSubmit => (conversation.recall(&payload.prompt), CatchUp::default()),
-        Event::AgentStop | Event::SessionEnd => (String::new(), conversation.catch_up(CAPTURE_BUDGET)),
+        Event::AgentStop | Event::SessionEnd => (String::new(), conversation.end_turn(CAPTURE_BUDGET)),
     };
     Response { output: envelope(event, &text), unfinished: catch_up.unfinished }
 }

@@ -19,6 +19,8 @@ pub struct Payload {
     pub session_id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub prompt: String,
+    pub tool_name: String,
+    pub tool_input: Option<Box<RawValue>>,
     pub is_subagent: bool,
     pub is_probe: bool,
 }
@@ -45,6 +47,8 @@ impl Payload {
             session_id: string(&["session_id", "sessionId"]),
             cwd: string(&["cwd"]).map(PathBuf::from),
             prompt: string(&["prompt", "user_prompt"]).unwrap_or_default(),
+            tool_name: string(&["tool_name", "toolName"]).unwrap_or_default(),
+            tool_input: fields.get("tool_input").or(fields.get("toolInput")).map(|&input| input.to_owned()),
             is_subagent: string(&["agent_id", "agentId"]).is_some(),
             is_probe: fields.contains_key(PROBE_KEY),
         })

@@ -89,7 +89,8 @@ impl Library {
                     run(&format!("DELETE FROM {} WHERE {} IN {GIVEN}", quoted(&table.name), quoted(column)))?;
                 }
             }
-            run(&format!("DELETE FROM sessions WHERE id IN {GIVEN}"))
+            run(&format!("DELETE FROM sessions WHERE id IN {GIVEN}"))?;
+            self.recount_package_days()
         })
     }
 

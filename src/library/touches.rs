@@ -21,7 +21,8 @@ impl Library {
     /// A path that a person typed, spelled as touches are.
     pub fn stored_path(&self, path: &str) -> String {
         let path = path.trim();
-        paths::relative(path, &self.root).unwrap_or_else(|| path.replace('\\', "/").trim_start_matches("./").to_owned())
+        let as_typed = || path.replace('\\', "/").trim_start_matches("./").to_owned();
+        crate::text::sensitive::conceal(paths::relative(path, &self.root).unwrap_or_else(as_typed))
     }
 
     pub fn add_touch(&self, session_id: &str, touch: &Touch) -> Result<()> {

@@ -161,7 +161,8 @@ fn protection(library: &Library, session: &Session, options: &ArchiveOptions) ->
     let is_in_progress = session.state == "active" && *last_active(session) > *time::iso(time::now_ms() - IDLE_MS);
     let is_tagged = tags.iter().any(|tag| KEEP_TAGS.iter().any(|keep| keep.eq_ignore_ascii_case(tag)));
     Ok(match () {
-        _ if session.source == "note" || items.iter().any(|item| item.origin == Origin::Recorded) => Some("note"),
+        _ if ["note", crate::library::PACKAGE_SOURCE].contains(&&*session.source) => Some("note"),
+        _ if items.iter().any(|item| item.origin == Origin::Recorded) => Some("note"),
         _ if session.state == "quarantine" => Some("quarantined"),
         _ if options.hard && items.iter().any(|item| item.pinned) => Some("pinned"),
         _ if options.include_protected => None,

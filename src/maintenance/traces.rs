@@ -12,11 +12,11 @@ use crate::{Error, Result, files};
 /// SessionRelay's log and its leftovers from an import, which can quote any conversation.
 const SCRATCH: [&str; 2] = ["watch.log", "tmp-import"];
 /// What else can name or hold conversations, when none is to be left.
-const OTHER_MEMORY: [&str; 4] = ["quarantine", "events", "recalled", "scope.json"];
+const OTHER_MEMORY: [&str; 5] = ["quarantine", "events", "recalled", "touches", "scope.json"];
 
 /// Whether a transcript could bring the session back.
 pub fn is_captured(session: &Session) -> bool {
-    session.source != "note" && session.origin != "imported"
+    !["note", library::PACKAGE_SOURCE].contains(&&*session.source) && session.origin != "imported"
 }
 
 /// Adds a `session:` rule for each. Unlike a tombstone, that outlives SessionRelay's `rebuild`.
@@ -39,12 +39,15 @@ pub fn ignore(root: &Path, sessions: &[Session]) -> Result<()> {
     File::options().create(true).append(true).open(&path).and_then(append).map_err(Error::io(&path))
 }
 
-/// Removes the bodies that a quarantined import holds back for these sessions, and any scratch files.
+/// Removes the bodies that a quarantined import holds back for these sessions, their logged touches, and any scratch files.
 pub fn remove_files_of(library: &Library, ids: &[String]) -> Result<()> {
     let folder = memory_folder(library.root());
     let mut names = Vec::new();
     for id in ids {
         names.push(format!("{id}.json"));
+        if let Some(session) = library.session(id)? {
+            crate::handoff::log::forget(library.root(), &session.source_session_id)?;
+        }
         // The file has the sender's id, and the project may have moved since.
         let held = library.source_file_of(id)?.filter(|file| file.contains("quarantine"));
         names.extend(held.map(|file| file.rsplit(['/', '\\']).take(3).collect::<Vec<_>>().join("/")));

@@ -8,7 +8,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 pub use correct::{Correction, correct};
-pub use note::{Note, RecordOptions, Recorded, add_note, record};
+pub use note::{Filing, Note, RecordOptions, Recorded, add_note, file_note, record};
 
 use crate::library::{Filter, Item, ItemQuery, Kind, Library};
 use crate::{Result, digest, extract};

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::correct::{self, Correction};
-use crate::library::{Kind, Library, Message, NewItem, NewMessage, NewSession, Origin, Role, session_id};
+use crate::library::{Kind, Library, Message, NewItem, NewMessage, NewSession, Origin, Role, Touch, session_id};
 use crate::project::Config;
 use crate::text::{self, SearchText, redact};
 use crate::{Error, Result, digest, time};
@@ -64,10 +64,29 @@ pub fn record(root: &Path, text: &str, options: &RecordOptions) -> Result<Record
     })
 }
 
+/// Under what name and time a note is stored, and the files that it is about.
+pub struct Filing<'a> {
+    pub source: &'a str,
+    pub id: &'a str,
+    pub origin: &'a str,
+    pub source_file: &'a str,
+    pub at: &'a str,
+    pub touches: &'a [Touch],
+}
+
 /// Redacts and stores a note, which can be found at once.
 pub fn add_note(library: &Library, note: &Note) -> Result<Recorded> {
+    let at = &time::now();
+    library.write(|| {
+        let id = &free_note_id(library, at)?;
+        let filing = Filing { source: "note", id, origin: "manual", source_file: "mcp:save_note", at, touches: &[] };
+        file_note(library, note, &filing)
+    })
+}
+
+pub fn file_note(library: &Library, note: &Note, filing: &Filing) -> Result<Recorded> {
     let mut tokens = SearchText::default();
-    let (now, content) = (time::now(), redact(note.content).into_owned());
+    let (now, content) = (filing.at.to_owned(), redact(note.content).into_owned());
     let title = text::utf16_prefix(&text::one_line(&redact(note.title)), LONGEST_TITLE).to_owned();
     let mut tags: Vec<String> =
         note.tags.iter().map(|tag| text::one_line(&redact(tag))).filter(|tag| !tag.is_empty()).collect();
@@ -87,12 +106,12 @@ pub fn add_note(library: &Library, note: &Note) -> Result<Recorded> {
     let items: Vec<NewItem> = note.items.iter().map(item).collect();
     library.write(|| {
         let id = library.add_session(&NewSession {
-            source: "note",
-            source_session_id: &free_note_id(library, &now)?,
+            source: filing.source,
+            source_session_id: filing.id,
             project_id: &library.project_id(&Config::load(library.root())?)?,
-            origin: "manual",
+            origin: filing.origin,
             created_at: &now,
-            source_file: "mcp:save_note",
+            source_file: filing.source_file,
             title: Some((&title, &tokens.of(&format!("{title} {}", tags.join(" "))))),
         })?;
         let search_text = tokens.of(&content);
@@ -105,6 +124,7 @@ pub fn add_note(library: &Library, note: &Note) -> Result<Recorded> {
             questions.iter().map(|it| json!({ "q": it.text, "seq": 1, "at": now, "unresolved": true })).collect();
         library.seal_note(&id, &tags, &decisions, &questions)?;
         let ids = items.iter().map(|item| library.add_item(&id, item)).collect::<Result<_>>()?;
+        filing.touches.iter().try_for_each(|touch| library.add_touch(&id, touch))?;
         digest::session(library, &id)?;
         Ok(Recorded { ids, session_id: id })
     })

@@ -68,12 +68,12 @@ pub fn start_conversation_async(conversation: Conversation) -> AsyncTask<CatchUp
     AsyncTask::new(CatchUpTask { conversation: conversation.on(Places::snapshot()), work: |it| it.start().1 })
 }
 
-/// Captures what is new in the conversation's project, for about two seconds at most.
+/// Captures what is new in the conversation's project, for about two seconds at most, and renews its draft handoff.
 #[napi]
 pub fn capture_conversation_async(conversation: Conversation) -> AsyncTask<CatchUpTask> {
     AsyncTask::new(CatchUpTask {
         conversation: conversation.on(Places::snapshot()),
-        work: |it| it.catch_up(CAPTURE_SLICE),
+        work: |it| it.end_turn(CAPTURE_SLICE),
     })
 }
 

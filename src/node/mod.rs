@@ -3,6 +3,8 @@
 
 pub mod capture;
 pub mod conversation;
+pub mod handoff;
+pub mod handoff_types;
 pub mod ingest;
 pub mod maintenance;
 pub mod memory;

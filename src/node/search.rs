@@ -33,6 +33,8 @@ pub struct Hit {
     pub source: String,
     pub title: String,
     pub created_at: String,
+    /// Set if the hit is a handoff package, whose `source` is then `package`.
+    pub package_id: Option<String>,
     /// The message that the snippet is from; 0 if only the title, tags or touched files matched.
     pub seq: i64,
     pub snippet: String,
@@ -43,10 +45,12 @@ pub struct Hit {
 }
 
 impl From<core::Hit> for Hit {
-    fn from(core::Hit { session, seq, snippet, matches, score, .. }: core::Hit) -> Self {
+    fn from(hit: core::Hit) -> Self {
+        let package_id = hit.package_id().map(str::to_owned);
+        let core::Hit { session, seq, snippet, matches, score, .. } = hit;
         let Session { session_id, source_session_id, source, title, created_at, .. } = session.into();
         let matches = matches.iter().map(|span| Span { start: span.start as u32, end: span.end as u32 }).collect();
-        Self { session_id, source_session_id, source, title, created_at, seq, snippet, matches, score }
+        Self { session_id, source_session_id, source, title, created_at, package_id, seq, snippet, matches, score }
     }
 }
 

@@ -54,6 +54,13 @@ pub struct Hit {
     pub coverage: f64,
 }
 
+impl Hit {
+    /// The id to pull, if the hit is a handoff package and not a conversation.
+    pub fn package_id(&self) -> Option<&str> {
+        (self.session.source == crate::library::PACKAGE_SOURCE).then_some(&self.session.source_session_id)
+    }
+}
+
 /// The best sessions for `query`, best first.
 pub fn search(root: &Path, query: &str, options: &SearchOptions) -> Result<Vec<Hit>> {
     let library = digest::fresh(root)?;

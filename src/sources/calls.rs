@@ -50,6 +50,10 @@ impl Calls {
             "edit" | "multiedit" | "notebookedit" | "editfile" | "strreplaceeditor" => Action::Edit,
             "write" | "writefile" | "createfile" => Action::Write,
             "grep" | "glob" | "ls" => Action::Search,
+            // A hook is given the patch as a command.
+            "applypatch" if arguments.is_some_and(|it| it.get().starts_with('{')) => {
+                return shell_touches(out, id, &value());
+            }
             "applypatch" => return patch_touches(out, id, &json::part::<Text>(arguments).unwrap_or_default()),
             "bash" | "shell" | "shellcommand" | "execcommand" => return shell_touches(out, id, &value()),
             "exitplanmode" => {

@@ -89,7 +89,8 @@ impl<'a> Collector<'a> {
         let inside =
             paths::relative(&absolute, checkout).or_else(|| Path::new(&absolute).is_absolute().then(through_links)?);
         self.bytes += 200;
-        self.chunk.touches.push((call.to_owned(), Touch { seq: self.seq, path: inside.unwrap_or(absolute), action }));
+        let path = crate::text::sensitive::conceal(inside.unwrap_or(absolute));
+        self.chunk.touches.push((call.to_owned(), Touch { seq: self.seq, path, action }));
     }
 
     /// Takes back the touches of a call that failed.

@@ -22,6 +22,7 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub use lines::LONGEST_LINE;
 
@@ -154,6 +155,14 @@ pub enum Echo {
     Nothing,
     Same,
     Other(String),
+}
+
+/// The files that one tool call touches, for a hook that is told of the call.
+pub fn touches_of_call(territory: &Territory, cwd: &str, tool: &str, input: Option<&RawValue>) -> Vec<Touch> {
+    let mut out = collector::Collector::new(territory);
+    out.enter(cwd, false);
+    calls::Calls::default().call(&mut out, "", tool, input);
+    out.take().touches.into_iter().map(|(_, touch)| touch).collect()
 }
 
 /// The files up to `depth` folders below `folder` whose names pass `wanted`.

@@ -6,6 +6,7 @@
 mod redact;
 mod search_text;
 mod segment;
+pub mod sensitive;
 pub mod stop_words;
 pub mod terms;
 

@@ -8,6 +8,7 @@
 
 mod browse;
 mod call;
+mod handoff;
 mod memory;
 mod params;
 mod project;
@@ -27,6 +28,7 @@ const TABLE: &[&[Tool]] = &[
     prose::TOOLS,
     browse::TOOLS,
     memory::TOOLS,
+    handoff::TOOLS,
     transfer::TOOLS,
     project::TOOLS,
 ];

@@ -26,6 +26,7 @@ enum Shape {
     Count,
     Flag,
     List,
+    Object,
 }
 
 impl Param {
@@ -55,6 +56,11 @@ impl Param {
         Self::new(name, description, Shape::List)
     }
 
+    /// An object, which the handler checks.
+    pub const fn object(name: &'static str, description: &'static str) -> Self {
+        Self::new(name, description, Shape::Object)
+    }
+
     pub const fn required(self) -> Self {
         Self { is_required: true, ..self }
     }
@@ -65,6 +71,7 @@ impl Param {
             Shape::Choice(choices) => json!({ "type": "string", "enum": choices }),
             Shape::Count => json!({ "type": "integer" }),
             Shape::Flag => json!({ "type": "boolean" }),
+            Shape::Object => json!({ "type": "object" }),
             Shape::List => json!({ "type": "array", "items": { "type": "string" } }),
         };
         schema["description"] = self.description.into();
@@ -77,6 +84,7 @@ impl Param {
             Shape::Choice(choices) => format!("one of {}", choices.join(", ")),
             Shape::Count => "a whole number, 0 or more".into(),
             Shape::Flag => "true or false".into(),
+            Shape::Object => "an object".into(),
             Shape::List => format!("an array of at most {LONGEST_LIST} strings"),
         }
     }
@@ -98,6 +106,7 @@ impl Param {
                 Some(value.clone())
             }
             (Shape::List, _) if text(value) => Some(json!([value])),
+            (Shape::Object, _) => Some(value.clone()),
             _ => None,
         };
         checked.ok_or_else(|| {
@@ -150,6 +159,10 @@ impl Args {
 
     pub fn text(&self, name: &str) -> Option<&str> {
         self.0[name].as_str()
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
     }
 
     /// The text of a required parameter.

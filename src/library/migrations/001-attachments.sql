@@ -33,3 +33,14 @@ WHEN (new.title, new.user_tags, new.user_summary) IS NOT (old.title, old.user_ta
   INSERT INTO srelay_stale SELECT new.id, -1
   WHERE NOT EXISTS (SELECT 1 FROM srelay_stale WHERE session_id = new.id);
 END;
+
+-- These two are on a table of ours, but a temporary copy of it needs none.
+CREATE TRIGGER srelay_package_added AFTER INSERT ON srelay_packages WHEN NOT new.is_draft BEGIN
+  INSERT INTO srelay_package_days VALUES (substr(new.at, 1, 10), new.kind, new.topic, 1)
+  ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+
+CREATE TRIGGER srelay_package_removed AFTER DELETE ON srelay_packages WHEN NOT old.is_draft BEGIN
+  UPDATE srelay_package_days SET count = count - 1 WHERE (day, kind, topic) = (substr(old.at, 1, 10), old.kind, old.topic);
+  DELETE FROM srelay_package_days WHERE day = substr(old.at, 1, 10) AND count <= 0;
+END;

@@ -15,6 +15,7 @@ CREATE TABLE srelay_seen (key INTEGER PRIMARY KEY, session INTEGER NOT NULL, seq
 CREATE TABLE srelay_subagents (
   session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE, parent_id TEXT NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX srelay_subagents_parent ON srelay_subagents (parent_id);
 
 CREATE TABLE srelay_touches (
   id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
@@ -56,5 +57,34 @@ CREATE TABLE srelay_blocks (
   segment INTEGER NOT NULL, last_term BLOB NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL
 );
 CREATE UNIQUE INDEX srelay_blocks_term ON srelay_blocks (segment, last_term);
+
+-- Handoff packages. A deposited one has a session of its own, which holds its text and items. A draft has none, and
+-- goes with its conversation's. `note` and `key_files` come before the large columns because the brief reads them.
+CREATE TABLE srelay_packages (
+  id TEXT NOT NULL UNIQUE, session_id TEXT REFERENCES sessions (id) ON DELETE CASCADE, is_draft INTEGER NOT NULL,
+  conversation TEXT NOT NULL, at TEXT NOT NULL, status TEXT NOT NULL, significance INTEGER NOT NULL,
+  kind TEXT NOT NULL, topic TEXT NOT NULL, author TEXT, remote TEXT, note TEXT NOT NULL, key_files TEXT NOT NULL,
+  hash TEXT NOT NULL, manifest TEXT NOT NULL, seen TEXT NOT NULL
+);
+CREATE INDEX srelay_packages_session ON srelay_packages (session_id);
+CREATE INDEX srelay_packages_recent ON srelay_packages (at);
+CREATE INDEX srelay_packages_deposited ON srelay_packages (at) WHERE NOT is_draft;
+CREATE INDEX srelay_packages_noted ON srelay_packages (at) WHERE note <> '';
+CREATE INDEX srelay_packages_seen ON srelay_packages (is_draft, at) WHERE key_files <> '';
+CREATE INDEX srelay_packages_status ON srelay_packages (status);
+CREATE INDEX srelay_packages_conversation ON srelay_packages (conversation, is_draft, at) WHERE remote IS NULL;
+CREATE INDEX srelay_packages_day ON srelay_packages (substr(at, 1, 10), significance, at) WHERE NOT is_draft;
+
+-- How many deposits each day had, kept by triggers, so that an orientation need not count them.
+CREATE TABLE srelay_package_days (
+  day TEXT NOT NULL, kind TEXT NOT NULL, topic TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (day, kind, topic)
+) WITHOUT ROWID;
+
+CREATE TABLE srelay_facts (
+  id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, relation TEXT NOT NULL, object TEXT NOT NULL,
+  valid_from TEXT NOT NULL, ended_at TEXT, source_package_id TEXT, by_type TEXT NOT NULL, by_id TEXT NOT NULL
+);
+CREATE UNIQUE INDEX srelay_facts_current ON srelay_facts (subject, relation) WHERE ended_at IS NULL;
+CREATE INDEX srelay_facts_recent ON srelay_facts (valid_from);
 
 INSERT INTO srelay_stale SELECT id, -1 FROM sessions;
