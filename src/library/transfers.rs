@@ -96,6 +96,11 @@ impl Library {
         self.run(sql, (id, digest, held)).map(drop)
     }
 
+    /// SessionRelay leaves no tombstone when it forgets an import or a note, only this line in its audit.
+    pub fn is_audited_as_forgotten(&self, id: &str) -> Result<bool> {
+        Ok(self.value::<i64>("SELECT 1 FROM forget_detail WHERE session_id = ?", [id])?.is_some())
+    }
+
     pub fn held(&self, id: &str) -> Result<Option<String>> {
         self.value("SELECT held FROM srelay_imports WHERE session_id = ?", [id])
     }

@@ -143,7 +143,8 @@ impl Importer<'_> {
                 return Ok(true);
             }
         }
-        Ok(packed.title.as_ref().is_some_and(|title| self.rules.blocks_title(title)))
+        let has_ignored_title = packed.title.as_ref().is_some_and(|title| self.rules.blocks_title(title));
+        Ok(has_ignored_title || self.library.is_audited_as_forgotten(&packed.id)?)
     }
 
     fn add_session(&self, packed: &Packed) -> Result<()> {

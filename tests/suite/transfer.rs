@@ -157,11 +157,16 @@ fn what_is_forgotten_or_ignored_stays_out() {
     let (ours, theirs) = (World::new(), World::new());
     ours.talk("one", &["hello"]);
     ours.talk("two", &["my salary"]);
+    ours.talk("three", &["forgotten by SessionRelay after an import"]);
+    let audit = "INSERT INTO forget_log VALUES (1, 'cli:forget', 'session', '', 1, 1, '')";
+    theirs.database().execute(audit, []).unwrap();
+    let detail = "INSERT INTO forget_detail (forget_log_id, session_id) VALUES (1, ?)";
+    theirs.database().execute(detail, [srelay::library::session_id("claude-code", "three")]).unwrap();
     theirs.database().execute("INSERT INTO forget_tombstones VALUES ('claude-code', 'one', '')", []).unwrap();
     fs::write(theirs.root.join(".sessionrelayignore"), "title:salary").unwrap();
     assert_eq!(
         import(&theirs, &export(&ours, Default::default()), false),
-        Imported { blocked: 2, ..Default::default() }
+        Imported { blocked: 3, ..Default::default() }
     );
 }
 
