@@ -3,6 +3,7 @@
 //! ever touched when its text, or for a record that changes in place its number and time, proves that it came from the record at hand.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
@@ -38,7 +39,13 @@ pub struct Merge<'a> {
 struct Rows {
     by_seq: BTreeMap<i64, Row>,
     by_time: HashMap<String, Vec<i64>>,
+    /// The numbers of the rows that lie too far ahead to be loaded, or else each chunk of a long transcript would
+    /// load all the rest of it.
+    unloaded: Option<RangeInclusive<i64>>,
 }
+
+/// Text loaded beyond a chunk's last record, where a rewrite may have left its rows.
+const LOOKAHEAD_BYTES: usize = 4 << 20;
 
 struct Row {
     fingerprint: i64,
@@ -52,15 +59,28 @@ fn fingerprint(text: &str) -> i64 {
 }
 
 impl Rows {
-    fn load(library: &Library, id: &str, first_seq: i64) -> Result<Self> {
-        let mut rows = Self::default();
+    fn load(library: &Library, id: &str, first_seq: i64, records: &[Record]) -> Result<Self> {
+        let (mut rows, mut ahead, mut stopped_at) = (Self::default(), 0, None);
+        let last_seq = records.last().map_or(first_seq, |last| last.entry.seq);
         library.scan_messages(id, first_seq, |Message { seq, content, created_at, .. }| {
+            if ahead > LOOKAHEAD_BYTES {
+                stopped_at = Some(seq);
+                return false;
+            }
+            ahead += if seq > last_seq { content.len() } else { 0 };
             let at = created_at.as_deref().and_then(crate::time::parse_ms).map(crate::time::iso);
             rows.by_time.entry(at.clone().unwrap_or_default()).or_default().push(seq);
             rows.by_seq.insert(seq, Row { fingerprint: fingerprint(&content), at, is_matched: false });
             true
         })?;
+        if let Some(from) = stopped_at {
+            rows.unloaded = library.messages_until(id, i64::MAX, 1)?.pop().map(|last| from..=last.seq);
+        }
         Ok(rows)
+    }
+
+    fn is_taken(&self, seq: i64) -> bool {
+        self.by_seq.contains_key(&seq) || self.unloaded.as_ref().is_some_and(|unloaded| unloaded.contains(&seq))
     }
 
     /// The row that was made from this record: at its number, or with its time if the file has been rewritten since.
@@ -111,7 +131,7 @@ impl<'a> Merge<'a> {
     pub fn absorb(&mut self, records: Vec<Record>, session_exists: bool) -> Result<()> {
         let (library, id) = (self.library, self.id);
         let first_seq = records.first().filter(|_| session_exists).map(|first| first.entry.seq.min(self.last_seq + 1));
-        let mut rows = first_seq.map(|first| Rows::load(library, id, first)).transpose()?.unwrap_or_default();
+        let mut rows = first_seq.map(|first| Rows::load(library, id, first, &records)).transpose()?.unwrap_or_default();
         // What SessionRelay has read and holds no longer was archived, or read in mode `meta`. It stays out.
         let withheld_until = match self.inherited_seq {
             0 => -1,
@@ -138,7 +158,7 @@ impl<'a> Merge<'a> {
             let keeps_number = is_revisable && is_echoed;
             let draft = (keeps_number && stored.is_none()).then(|| rows.take_draft(&entry)).flatten();
             let (stored, taken_until) = (stored.or(draft), if keeps_number { last_added } else { self.last_seq });
-            let free_seq = || (entry.seq.max(taken_until + 1)..).find(|seq| !rows.by_seq.contains_key(seq));
+            let free_seq = || (entry.seq.max(taken_until + 1)..).find(|&seq| !rows.is_taken(seq));
             let seq = stored.or_else(free_seq).unwrap_or(entry.seq);
             let here = Seen { session: self.session, seq };
             let earlier = library.claim(key, here)?;
@@ -185,7 +205,7 @@ impl<'a> Merge<'a> {
 
 /// Takes a Codex subagent's records out of its parent's session, where SessionRelay puts them. Returns how many.
 pub fn remove_misfiled(library: &Library, parent_id: &str, records: &mut [Record]) -> Result<u32> {
-    let mut rows = Rows::load(library, parent_id, records.first().map_or(i64::MAX, |first| first.entry.seq))?;
+    let mut rows = Rows::load(library, parent_id, records.first().map_or(i64::MAX, |first| first.entry.seq), records)?;
     let mut removed = 0;
     for Record { entry, .. } in records {
         // The parent's own row may say the same, but not at the same number and time.

@@ -22,8 +22,10 @@ const MOST_RECALLED: usize = 3;
 const MOST_WORDS: usize = 40;
 const MOST_SESSIONS: usize = 12;
 /// The evidence needed: two ordinary words that few decisions share, or one name.
-const ENOUGH: f32 = 1.6;
-const NAME_WORTH: f32 = 1.7;
+const ENOUGH: f32 = 1.7;
+const SHORT_PROMPT: usize = 6;
+const PER_EXTRA_WORD: f32 = 0.04;
+const NAME_WORTH: f32 = 2.0;
 const EVERYDAY_WORTH: f32 = 0.3;
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(30 * 86_400);
 
@@ -78,7 +80,10 @@ fn bearing_on(library: &Library, prompt: &str) -> Result<Vec<Item>> {
     let index = Index::open(library)?;
     let mut clues: Vec<Clue> = Vec::new();
     let wants = Query::parse(&prompt.replace(['"', '“', '”'], " "), 0).wants;
-    for want in wants.iter().filter(|want| !want.is_optional && want.form != Form::Character).take(MOST_WORDS) {
+    let words = wants.iter().filter(|want| !want.is_optional && want.form != Form::Character).take(MOST_WORDS);
+    // The more words a prompt has, the more it shares with any decision by chance.
+    let enough = ENOUGH + PER_EXTRA_WORD * words.clone().count().saturating_sub(SHORT_PROMPT) as f32;
+    for want in words {
         let term = if want.form == Form::Word { terms::whole(&want.text) } else { want.text.clone() };
         let documents: Vec<u32> =
             index.postings(&format!("{DECISION_MARK}{term}"))?.iter().map(|it| it.document).collect();
@@ -103,7 +108,7 @@ fn bearing_on(library: &Library, prompt: &str) -> Result<Vec<Item>> {
         let worth = focus(clue) * if clue.is_everyday { EVERYDAY_WORTH } else { NAME_WORTH };
         clue.documents.iter().for_each(|&document| *promise.entry(document).or_default() += worth);
     }
-    let mut documents: Vec<(u32, f32)> = promise.into_iter().filter(|(_, worth)| *worth >= ENOUGH).collect();
+    let mut documents: Vec<(u32, f32)> = promise.into_iter().filter(|(_, worth)| *worth >= enough).collect();
     documents.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     let sessions = documents.iter().take(MOST_SESSIONS).map(|(document, _)| library.session_of_document(*document));
     let session_ids =
@@ -126,7 +131,7 @@ fn bearing_on(library: &Library, prompt: &str) -> Result<Vec<Item>> {
     };
     let mut scored: Vec<(f32, Item)> =
         memory::distinct_items(library, &query, None)?.into_iter().map(|item| (evidence(&item), item)).collect();
-    scored.retain(|(evidence, _)| *evidence >= ENOUGH);
+    scored.retain(|(evidence, _)| *evidence >= enough);
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(scored.into_iter().map(|(_, item)| item).collect())
 }

@@ -160,7 +160,9 @@ impl Log {
                 let content: Content<TextBlock> = json::part(message.content).unwrap_or_default();
                 let texts = content.texts();
                 let is_said = is_own && (role == Role::Assistant || is_typed);
-                out.message(role, if is_said { &texts } else { &[] }, &texts, &message.id);
+                // An upgrade keeps a message's id, which is only promised to be unique in its session.
+                let id = message.id.present().map(|id| format!("{}/{id}", self.id.as_deref().unwrap_or_default()));
+                out.message(role, if is_said { &texts } else { &[] }, &texts, &id.unwrap_or_default());
             }
             MOVE if !data.cwd.is_empty() => {
                 let cwd = paths::joined(out.cwd().unwrap_or_default(), &data.cwd);
