@@ -58,7 +58,7 @@ impl Library {
     /// A session's message by its position, counted from 0.
     pub fn nth_message(&self, session_id: &str, position: u32) -> Result<Option<Message>> {
         let sql = "SELECT seq_num, role, content, created_at FROM messages
-            WHERE id = (SELECT id FROM messages WHERE session_id = ? ORDER BY seq_num LIMIT 1 OFFSET ?)";
+            WHERE id = (SELECT id FROM messages WHERE session_id = ? ORDER BY seq_num LIMIT 1 OFFSET +?)";
         self.row(sql, (session_id, position), read)
     }
 
