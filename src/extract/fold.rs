@@ -21,8 +21,7 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("不", &["不要", "别"]),
 ];
 /// Dropped as well by [`near_duplicates`].
-const SLIGHT: &[&str] =
-    &["use", "for", "as", "our", "my", "is", "are", "be", "always", "here", "用", "的", "来", "做", "都"];
+const SLIGHT: &[&str] = &["use", "for", "as", "our", "my", "is", "are", "be", "here", "用", "的", "来", "做"];
 
 /// Equal for restatements that differ only in case, punctuation, spacing, filler or lead-in.
 pub fn fold_key(text: &str) -> String {
@@ -78,7 +77,8 @@ fn essence(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_among(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|listed| listed.eq_ignore_ascii_case(word))
+    // A capital A is a name, as in "team A".
+    word != "A" && list.iter().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 fn letters(word: &str) -> impl Iterator<Item = char> {
@@ -86,7 +86,7 @@ fn letters(word: &str) -> impl Iterator<Item = char> {
 }
 
 /// The words and single Han characters of a text. Signs that tell names and values apart stay: C and C++, 1.5 and 15,
-/// `<` and `>`.
+/// `<` and `>`, 5 and 5%, `user_id` and `user-id`.
 #[derive(Clone, Copy)]
 struct Words<'a>(&'a str);
 
@@ -113,7 +113,8 @@ impl Words<'_> {
     }
 
     fn is_operator(&self, at: usize, letter: char) -> bool {
-        matches!(letter, '<' | '>' | '=' | '≤' | '≥') || (letter == '!' && self.0[at..].starts_with("!="))
+        matches!(letter, '<' | '>' | '=' | '≤' | '≥' | '≠' | '%' | '$' | '€' | '£' | '¥')
+            || (letter == '!' && self.0[at..].starts_with("!="))
     }
 
     fn is_in_number(&self, at: usize, letter: char) -> bool {
@@ -133,6 +134,8 @@ impl<'a> Iterator for Words<'a> {
             (!is_han(letter) && letter.is_alphanumeric())
                 || matches!(letter, '+' | '#' | '\'' | '’')
                 || self.is_in_number(at, letter)
+                || (matches!(letter, '_' | '-' | '.' | '/')
+                    && self.0[at + 1..].starts_with(|c: char| c.is_ascii_lowercase()))
         };
         let end = letters.find(|&(at, letter)| alone || !continues(at, letter)).map_or(self.0.len(), |(at, _)| at);
         let (word, rest) = self.0.split_at(end);

@@ -57,11 +57,11 @@ pub struct Group {
     pub wordless: u16,
     pub len: u16,
     /// A bit for each of the words, to skip most searches in a small group.
-    pub sieve: u32,
+    pub sieve: u64,
 }
 
-pub fn sieve_bit(word: u32) -> u32 {
-    1 << (word >> 27)
+pub fn sieve_bit(word: u32) -> u64 {
+    1 << (word >> 26)
 }
 
 /// A compiled cue file.
@@ -78,17 +78,25 @@ struct Entry {
     branch: Branch,
 }
 
+struct Worded {
+    word: u32,
+    /// The place of the word before it in the same slot, or [`NONE`].
+    before: u16,
+    entry: Entry,
+}
+
 /// The branches of one group, by the token that they can start at.
 pub struct Index {
     /// For each slot of words, the flags that let a token in: any of them, or [`ALWAYS`].
     gate: [u8; GATE],
-    /// Where each slot's words start in `by_word`.
-    offsets: [u16; GATE],
-    by_word: Vec<(u32, Entry)>,
+    /// Where each slot's last word is in `by_word`.
+    last: [u16; GATE],
+    by_word: Vec<Worded>,
     any_word: Vec<Entry>,
 }
 
 const GATE: usize = 1024;
+const NONE: u16 = u16::MAX;
 const ALWAYS: u8 = 0x80;
 
 fn slot(id: u32) -> usize {
@@ -102,10 +110,9 @@ impl Index {
     }
 
     fn branches(&self, token: Token) -> impl Iterator<Item = Branch> {
-        let in_slot = self.by_word[self.offsets[slot(token.id)].into()..]
-            .iter()
-            .take_while(move |(word, _)| slot(*word) == slot(token.id));
-        let worded = in_slot.filter(move |(word, _)| *word == token.id).map(|(_, entry)| entry);
+        let at = |place: u16| self.by_word.get(usize::from(place));
+        let in_slot = std::iter::successors(at(self.last[slot(token.id)]), move |worded| at(worded.before));
+        let worded = in_slot.filter(move |worded| worded.word == token.id).map(|worded| &worded.entry);
         worded
             .chain(&self.any_word)
             .filter(move |entry| token.flags & entry.flags == entry.flags)
@@ -128,22 +135,21 @@ impl Patterns {
         let (mut by_word, mut any_word) = (Vec::new(), Vec::new());
         for &branch in self.branches_of(group) {
             self.openings(branch, 0, &mut |word, flags| match word {
-                Some(word) => by_word.push((word, Entry { flags, branch })),
+                Some(word) => by_word.push(Worded { word, before: NONE, entry: Entry { flags, branch } }),
                 None => any_word.push(Entry { flags, branch }),
             });
         }
-        let identity = |entry: &Entry| (entry.branch.start, entry.branch.len, entry.flags);
-        by_word.sort_unstable_by_key(|(word, entry)| (*word, entry.branch.start));
-        by_word.dedup_by_key(|(word, entry)| (*word, identity(entry)));
-        any_word.dedup_by_key(|entry| identity(entry));
+        any_word.dedup_by_key(|entry| (entry.branch.start, entry.branch.len, entry.flags));
         let key = |entry: &Entry| if entry.flags == 0 { ALWAYS } else { entry.flags };
         let mut gate = [any_word.iter().fold(0, |all, entry| all | key(entry)); GATE];
-        let mut offsets = [0; GATE];
-        for (offset, (word, entry)) in by_word.iter().enumerate().rev() {
-            gate[slot(*word)] |= key(entry);
-            offsets[slot(*word)] = offset as u16;
+        // Each slot's words are chained, last first, so that nothing has to be sorted.
+        let mut last = [NONE; GATE];
+        for (position, worded) in by_word.iter_mut().enumerate() {
+            gate[slot(worded.word)] |= key(&worded.entry);
+            worded.before = std::mem::replace(&mut last[slot(worded.word)], position as u16);
         }
-        Index { gate, offsets, by_word, any_word }
+        assert!(by_word.len() < NONE.into(), "a cue has fewer than 65,535 openings");
+        Index { gate, last, by_word, any_word }
     }
 
     /// Reports each word that the branch can start with (`None` for any), and the flags that it then needs.

@@ -97,7 +97,7 @@ fn list_item(line: &str) -> (Option<&str>, &str) {
 const MACHINE_OPENINGS: &[&str] = &[
     "//", "/*", "*/", "-- ", "---", "$ ", "#!", "#include", "@@", "+ ", "++", ">", "|", "<", "{", "}", "```",
     "警告：", "错误：", "异常：", "【告警", "【通知", "npm ERR", "npm WARN", "npm warn", "Traceback", "File \"", "error:",
-    "error[", "warning:", "fatal:", "hint:", "help:", "ERROR", "WARN", "INFO", "DEBUG", "FATAL", "FAIL ",
+    "error[", "warning:", "fatal:", "panic:", "hint:", "help:", "ERROR", "WARN", "INFO", "DEBUG", "FATAL", "FAIL ",
     "PASS ", "● ", "✓", "✕", "✗", "FIXME", "SELECT ", "INSERT ", "UPDATE ", "CREATE ", "ALTER ", "def ",
     "const ", "enum ", "PS ",
 ];
@@ -151,9 +151,16 @@ const STOPS: [bool; 256] = {
     stops
 };
 
+fn next_stop(bytes: &[u8]) -> Option<usize> {
+    let is_stop = |byte: &u8| STOPS[usize::from(*byte)];
+    let chunks = bytes.as_chunks::<8>().0.iter();
+    let clear = 8 * chunks.take_while(|chunk| !chunk.iter().fold(false, |any, byte| any | is_stop(byte))).count();
+    bytes[clear..].iter().position(is_stop).map(|at| clear + at)
+}
+
 fn sentence_end(line: &str) -> usize {
     let mut at = 0;
-    while let Some(skipped) = line.as_bytes()[at..].iter().position(|&byte| STOPS[usize::from(byte)]) {
+    while let Some(skipped) = next_stop(&line.as_bytes()[at..]) {
         let stop = at + skipped;
         let Some(mark) = line[stop..].chars().next() else { break };
         at = stop + mark.len_utf8();

@@ -135,7 +135,8 @@ fn named(offer: &Offer, reply: &Phrase) -> Option<Answer> {
         || wavers(reply)
         || reply.has(Cue::Decline)
         || reply.has(Cue::Aside)
-        || is_chore(reply, opening.start)
+        || (is_chore(reply, opening.start)
+            && !asked.is_some_and(|(_, question)| question.text().contains(reply.text())))
         || stands_alone()
     {
         return None;

@@ -45,7 +45,7 @@ fn collect(said: &[Phrase], index: usize, speaker: Speaker) -> Vec<Finding> {
         }
         let mut text = wording::around(phrase, claim.at).to_owned();
         let mut kind = claim.kind;
-        if refers_back(phrase, claim) {
+        if refers_back(phrase, claim) && (position > 0 || !phrase.has_name()) {
             let Some(before) = said[..position].last().filter(|before| can_be_meant(before)) else {
                 continue;
             };

@@ -141,6 +141,14 @@ fn a_doubt_or_a_report_ends_where_the_sentence_turns() {
 }
 
 #[test]
+fn a_story_or_small_talk_keeps_only_what_it_decides_outright() {
+    finds_nothing(&["Keep going and never give up! You got this."]);
+    let story = "该站位于市区，1998 年启用。列车必须在此折返，不得停靠。";
+    finds_nothing(&[story]);
+    finds(&[&format!("{story}我们决定采用 Redis。")], 0, Kind::Decision, "我们决定采用 Redis。");
+}
+
+#[test]
 fn a_long_report_adds_only_a_few_lines() {
     let report: String = (0..50).map(|number| format!("- I chose Lib{number} over the rest.\n")).collect();
     assert_eq!(extract(&conversation(&[&format!("A:{report}")])).len(), 4);
@@ -151,6 +159,7 @@ fn questions_are_open_until_answered() {
     let asked = "A:Should the cache be per user or global?";
     finds(&[asked, "fix the navbar first"], 0, Kind::Question, &asked[2..]);
     finds(&[asked, "not sure yet"], 0, Kind::Question, &asked[2..]);
+    finds(&["A:Done. The retention period is TBD."], 0, Kind::Question, "The retention period is TBD.");
     finds(&["数据库还没定。"], 0, Kind::Question, "数据库还没定。");
     finds(
         &["Let's decide on the broker later.", "A:Fine.", "Use NATS as the broker."],
@@ -188,6 +197,12 @@ fn different_decisions_never_fold() {
         ("decision 11 stands", "decision 12 stands"),
         ("Use Vite since v1", "Use Vite since v2"),
         ("Wait 1.5 s", "Wait 15 s"),
+        ("Cap it at 5%", "Cap it at 5"),
+        ("Charge $5", "Charge €5"),
+        ("Name it user_id", "Name it user-id"),
+        ("Use A for B", "Use B for A"),
+        ("Don't always squash", "Don't squash"),
+        ("不都用 Redis", "不用 Redis"),
         ("Keep n < 5", "Keep n > 5"),
         ("Because it is fast, use Redis", "Because it is fast, use NATS"),
     ] {

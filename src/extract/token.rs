@@ -110,6 +110,13 @@ pub fn is_han(letter: char) -> bool {
     matches!(letter, '\u{3400}'..='\u{9fff}')
 }
 
+/// The Han character that opens `bytes`. All of them take three bytes.
+fn han_at(bytes: &[u8]) -> Option<char> {
+    let [first @ 0xe3..=0xe9, second, third] = *bytes.first_chunk()? else { return None };
+    let code = u32::from(first & 0xf) << 12 | u32::from(second & 0x3f) << 6 | u32::from(third & 0x3f);
+    char::from_u32(code).filter(|&letter| is_han(letter))
+}
+
 /// Where the code span or quotation that opens at `at` ends, if one does.
 pub fn span_end(text: &str, at: usize) -> Option<usize> {
     let open = text[at..].chars().next()?;
@@ -158,15 +165,15 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             // The space after a word is a pause only before Chinese.
             at = end + usize::from(matches!(bytes[end..], [b' ', ..=0x7f, ..]));
             continue;
+        } else if let Some(letter) = han_at(&bytes[at..]) {
+            (han_id(letter), HAN, at + 3)
         } else if byte == b' ' && tokens.last().is_none_or(|last| !last.is(HAN)) {
             at += 1;
             continue;
         } else {
             let Some(letter) = text[at..].chars().next() else { break };
             let end = at + letter.len_utf8();
-            if is_han(letter) {
-                (han_id(letter), HAN, end)
-            } else if let Some(token) = mark(text, at, letter, tokens.last()) {
+            if let Some(token) = mark(text, at, letter, tokens.last()) {
                 token
             } else {
                 at = end;
