@@ -5,6 +5,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 
+import { buryDecision } from './support/buried-decision.mjs'
 import { textOf } from './support/mock-model.mjs'
 import { runClaudeCode, runCodex, trustCodexHooks } from './support/real-hosts.mjs'
 import { executable, srelay, world } from './support/world.mjs'
@@ -17,8 +18,7 @@ test('a decision crosses from Claude Code to Codex and back', { skip }, async (t
   fs.cpSync(executable, awkward)
   const ours = (...args) => spawnSync(awkward, args, { cwd: root, encoding: 'utf8' })
   const say = async (run, prompt, more) => (await run({ home, cwd: root, prompt, ...more })).requests
-  talk('old', ['We decided to use Stripe for refund webhooks.'])
-  for (let n = 0; n < 40; n++) talk(`new-${n}`, [`We decided to use library${n} for module${n}.`])
+  buryDecision({ root, talk })
   for (const host of ['claude-code', 'codex']) assert.equal(ours('install', host).status, 0)
 
   await say(runClaudeCode, 'We decided to use PostgreSQL for the orders table.')

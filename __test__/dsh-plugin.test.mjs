@@ -7,6 +7,7 @@ import { setTimeout } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 
 import * as plugin from '../integrations/dsh/index.js'
+import { buryDecision } from './support/buried-decision.mjs'
 import { dshServices } from './support/dsh-services.mjs'
 import { srelay, world } from './support/world.mjs'
 
@@ -69,9 +70,8 @@ test('a finished turn is flushed and then captured', async (t) => {
 })
 
 test('an old decision is recalled for what a person typed', async (t) => {
-  const { dsh, agent, talk } = await setUp(t)
-  talk('old', ['We decided to use Stripe for refund webhooks.'])
-  for (let n = 0; n < 40; n++) talk(`new-${n}`, [`We decided to use library${n} for module${n}.`])
+  const { dsh, agent, talk, root } = await setUp(t)
+  buryDecision({ root, talk })
   const after = async (kind) => {
     const content = [{ type: 'text', text: 'why do the Stripe refund webhooks fail?' }]
     dsh.ctx.emit('agent/inbox/claimed', { agent, message: { source: { kind }, content } })

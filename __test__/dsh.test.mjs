@@ -6,6 +6,7 @@ import path from 'node:path'
 import { test } from 'node:test'
 
 import { repository } from '../scripts/run.mjs'
+import { buryDecision } from './support/buried-decision.mjs'
 import { textOf } from './support/mock-model.mjs'
 import { runDsh } from './support/real-hosts.mjs'
 import { srelay, world } from './support/world.mjs'
@@ -35,9 +36,8 @@ test('a decision typed in one run is in the model request of the next', async (t
 })
 
 test('recall reaches the first request, and a headless model cannot bind alone', async (t) => {
-  const { run, talk, repository: makeRepository } = installed(t)
-  talk('old', ['We decided to use Stripe for refund webhooks.'])
-  for (let n = 0; n < 40; n++) talk(`new-${n}`, [`We decided to use library${n} for module${n}.`])
+  const { run, root, talk, repository: makeRepository } = installed(t)
+  buryDecision({ root, talk })
   const other = srelay.init(makeRepository('other')).root
   srelay.record(other, 'Use Redis for the cache')
   const { requests } = await run('why do the Stripe refund webhooks fail?', [

@@ -198,6 +198,7 @@ fn an_old_decision_is_recalled_once_a_conversation_and_only_for_a_person() {
     for number in 0..40 {
         world.talk(&format!("new-{number}"), &[&format!("We decided to use library{number} for module{number}.")]);
     }
+    world.sync();
     assert!(!start(&world, &world.root, "s").contains("Stripe"));
     let prompt = |id: &str, prompt: &str, agent: Option<&str>| {
         let input = json!({ "cwd": world.root, "session_id": id, "prompt": prompt, "agent_id": agent });
