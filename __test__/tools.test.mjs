@@ -53,6 +53,7 @@ test('a wrong call is told what to change', (t) => {
     ['srelay_search', { query: ' ' }, /`query` is missing or empty/],
     ['srelay_search', { q: 'x' }, /`q` is not a parameter/],
     ['srelay_search', 'x', /must be a JSON object/],
+    ['srelay_search', { query: JSON.parse(`${'['.repeat(50_000)}${']'.repeat(50_000)}`) }, /must be plain JSON/],
     ['srelay_search', { query: 7 }, /`query` must be a string/],
     ['srelay_search', { query: 'x', limit: -1 }, /`limit` must be a whole number.*-1/],
     ['srelay_record', { summary: 'x', kind: 'rule' }, /one of decision, negative, question/],

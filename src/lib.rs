@@ -4,9 +4,10 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable) |
+//! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable), `mcp` |
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
+//! | Keeping it in order | [`organise`] |
 //! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
 //! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
@@ -29,9 +30,12 @@ pub mod index;
 pub mod install;
 pub mod library;
 pub mod maintenance;
+#[cfg(feature = "cli")]
+pub mod mcp;
 pub mod memory;
 #[cfg(feature = "node")]
 pub mod node;
+pub mod organise;
 pub mod project;
 pub mod search;
 pub mod sessions;

@@ -30,6 +30,7 @@ pub fn init(places: &Places, folder: &Path, auto: bool) -> Result<Initialized> {
     let library = Library::writer(&root)?;
     maintain(places, &library, &mut Config::load(&root)?)?;
     capture::remember_roots(&library)?;
+    project::counters::add(&root, &[("init_done", created.into())]);
     Ok(Initialized { root, created })
 }
 

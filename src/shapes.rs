@@ -2,8 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::library::{Item, Session};
+use crate::library::{Item, Link, Session};
+use crate::memory::{Correction, Recorded};
+use crate::organise::scope::Scope;
 use crate::search::{FileVisit, Hit, Related};
+use crate::sessions::Status;
 
 /// `object` with the members of `more` added.
 pub fn with(mut object: Value, more: Value) -> Value {
@@ -50,8 +53,12 @@ pub fn question(question: &Item) -> Value {
     with(item(question), json!({ "q": question.text }))
 }
 
+pub fn recorded(recorded: &Recorded) -> Value {
+    json!({ "ok": true, "id": recorded.ids.concat(), "sessionId": recorded.session_id })
+}
+
 /// The result of a correction: the item named, and how many statements of it were changed.
-pub fn correction(action: crate::memory::Correction, fragment: &str, items: &[Item]) -> Value {
+pub fn correction(action: Correction, fragment: &str, items: &[Item]) -> Value {
     let action = format!("{action:?}").to_lowercase();
     json!({ "action": action, "fragment": fragment, "updated": items.len(), "item": items.first().map(item) })
 }
@@ -73,4 +80,26 @@ pub fn related(anchor: &Session, found: &[Related]) -> Value {
         )
     };
     json!({ "anchor": session(anchor), "count": found.len(), "suggestions": found.iter().map(suggestion).collect::<Value>() })
+}
+
+pub fn links(from: &Session, links: &[Link]) -> Value {
+    let link = |it: &Link| with(session(&it.session), json!({ "kind": it.kind, "direction": it.direction }));
+    json!({ "ok": true, "sessionId": from.id, "count": links.len(), "links": links.iter().map(link).collect::<Value>() })
+}
+
+pub fn note(session_id: &str) -> Value {
+    json!({ "ok": true, "sessionId": session_id, "source": "note", "state": "confirmed" })
+}
+
+pub fn totals(status: &Status, scope: Option<&Scope>) -> Value {
+    json!({
+        "project": status.project_id,
+        "root": status.root.to_string_lossy(),
+        "mode": status.mode.name(),
+        "sessions": status.sessions_by_state(),
+        "messages": status.counts.messages,
+        "bySource": status.counts.by_source,
+        "dbSizeMB": status.megabytes(),
+        "scope": scope,
+    })
 }

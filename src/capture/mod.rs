@@ -5,6 +5,7 @@
 
 mod ignore_rules;
 mod ingest;
+pub mod lifecycle;
 mod merge;
 mod plan;
 mod prepare;
@@ -26,7 +27,7 @@ pub use store::Store;
 pub use survey::{SourceSurvey, survey};
 
 use crate::library::Library;
-use crate::project::{Config, Mode, Places, memory_folder};
+use crate::project::{Config, Mode, Places, counters, memory_folder};
 use crate::sources::Context;
 use crate::text::SearchText;
 use crate::{Error, Result, digest, files, setup};
@@ -47,6 +48,21 @@ pub struct SyncOptions {
     pub changed_after_ms: Option<i64>,
     /// Stop at about this time, newest transcripts first, and do not wait for another sync.
     pub budget: Option<Duration>,
+    /// Only these conversations, with their text, whatever the capture mode.
+    pub by_hand: Option<Choice>,
+}
+
+/// Conversations by the client's id for them, or by a part of it.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub id: String,
+    pub is_whole: bool,
+}
+
+impl Choice {
+    pub fn takes(&self, id: &str) -> bool {
+        if self.is_whole { id == self.id } else { id.contains(&self.id) }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -65,6 +81,7 @@ pub struct SyncReport {
     /// Rows of SessionRelay's that lost noise or secrets.
     pub repaired: u32,
     pub warnings: Vec<String>,
+    pub judge: lifecycle::Judged,
     /// `false` if the budget ran out first.
     pub complete: bool,
 }
@@ -89,6 +106,9 @@ pub fn sync(
     let registry_warning = setup::maintain(places, &library, &mut config)?;
     let mut store = Store::new(&library, &config)?;
     store.report.warnings.extend(registry_warning);
+    if let Some(choice) = &options.by_hand {
+        (store.mode, store.choice) = (Mode::Full, Some(choice.clone()));
+    }
 
     let mut complete = true;
     if store.mode != Mode::Off {
@@ -104,6 +124,15 @@ pub fn sync(
     }
     store.report.complete = digest::catch_up(&library, deadline)? && complete;
     store.report.discovered = library.transcript_count()?;
+    // A session is judged by all of its messages and items, so not while some are still to come.
+    if store.report.complete && store.mode != Mode::Off {
+        store.report.judge = lifecycle::judge(&library, &config, deadline)?;
+    }
+    let SyncReport { resumed, blocked, judge, .. } = store.report;
+    counters::add(
+        library.root(),
+        &[("resumed", resumed), ("blocked_by_ignore", blocked), ("confirmed", judge.confirmed)],
+    );
     Ok(store.report)
 }
 

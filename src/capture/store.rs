@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::merge::{self, Merge};
 use super::prepare::Prepared;
-use super::{IgnoreRules, SyncReport};
+use super::{Choice, IgnoreRules, SyncReport, lifecycle};
 use crate::library::{Library, NewMessage, NewSession, Role, Seen, Session, session_id};
 use crate::project::{Config, Mode};
 use crate::text::{self, SearchText};
@@ -18,6 +18,8 @@ pub struct Store<'a> {
     pub mode: Mode,
     pub rules: IgnoreRules,
     pub report: SyncReport,
+    /// Any other conversation is left unread, for a later sync.
+    pub(super) choice: Option<Choice>,
     project_id: String,
     tokens: SearchText,
     /// Messages that wait to be added in one statement, and their sessions.
@@ -43,6 +45,7 @@ impl<'a> Store<'a> {
             mode,
             rules: IgnoreRules::load(library.root())?,
             report: SyncReport { mode: mode.name(), ..SyncReport::default() },
+            choice: None,
             project_id: library.project_id(config)?,
             tokens: SearchText::default(),
             waiting: Vec::new(),
@@ -77,6 +80,10 @@ impl<'a> Store<'a> {
     }
 
     fn write_chunk(&mut self, mut chunk: Prepared) -> Result<()> {
+        let ids = || [&chunk.conversation.id].into_iter().chain(&chunk.conversation.parent);
+        if self.choice.as_ref().is_some_and(|choice| !ids().any(|id| choice.takes(id))) {
+            return Ok(());
+        }
         let mut bookmark = chunk.bookmark.take();
         let cursor = bookmark.as_ref().map(|bookmark| &bookmark.cursor);
         let saved = cursor.map_or((0, false), |cursor| (cursor.last_seq, cursor.blocked));
@@ -206,7 +213,10 @@ impl<'a> Store<'a> {
         match &session {
             None => self.add_session(chunk, first_at, title)?,
             Some(session) if lost_title || session.title.as_deref() != title.unzip().0 => {
-                library.set_title(id, title)?
+                // Its tags and summary must stay findable under the new title.
+                let title = title.unzip().0;
+                let meta_text = lifecycle::meta_text(title, &library.session_notes(id)?, &mut self.tokens);
+                library.set_title(id, title.zip(Some(&meta_text)))?
             }
             Some(_) => {}
         }

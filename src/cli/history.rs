@@ -1,5 +1,5 @@
 use super::output::lines_or;
-use super::{Context, decisions, search};
+use super::{Context, decisions, scope, search};
 use crate::search::{FileVisit, SearchOptions, history};
 use crate::{Result, shapes};
 
@@ -16,7 +16,9 @@ pub struct Args {
 }
 
 pub fn run(Args { file, limit }: Args, context: &Context) -> Result<()> {
-    let visits = history(&context.root()?, &file, &SearchOptions { limit, ..SearchOptions::default() })?;
+    let root = context.root()?;
+    let filter = scope::narrow(context, &root, Default::default())?;
+    let visits = history(&root, &file, &SearchOptions { limit, filter })?;
     context.out.print(
         || shapes::file_history(&file, &visits),
         || lines_or(visits.iter().map(as_prose), "No conversation touched or mentioned that file."),

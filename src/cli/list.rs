@@ -1,8 +1,8 @@
 use serde_json::json;
 
-use super::Context;
 use super::filter::FilterArgs;
 use super::output::{faint, lines_or, session_line};
+use super::{Context, scope};
 use crate::library::{Filter, Session};
 use crate::{Result, sessions};
 
@@ -20,8 +20,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let filter = Filter { states: args.state, ..args.filter.into() };
-    let sessions = sessions::list(&context.root()?, &filter, Some(args.limit))?;
+    let root = context.root()?;
+    let filter = scope::narrow(context, &root, Filter { states: args.state, ..args.filter.into() })?;
+    let sessions = sessions::list(&root, &filter, Some(args.limit))?;
     let line =
         |session: &Session| format!("{} {}", session_line(session), faint(&format!("({})", session.message_count)));
     context.out.print(

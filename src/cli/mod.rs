@@ -1,12 +1,16 @@
 //! The `srelay` executable: one file a subcommand, each with its `Args` and a `run` that calls the core and prints.
 
+mod annotate;
 mod archive;
+mod attach;
 mod bind;
 mod brief;
+mod confirm;
 mod context;
 mod correction;
 mod decisions;
 mod deposit;
+mod detach;
 mod doctor;
 mod export;
 mod facts;
@@ -19,9 +23,13 @@ mod import;
 mod ingest;
 mod init;
 mod install;
+mod link;
 mod list;
+mod mode;
+mod note;
 mod orient;
 mod output;
+mod pick;
 mod pin;
 mod pull;
 mod rebuild;
@@ -31,9 +39,13 @@ mod release;
 mod reopen;
 mod resolve;
 mod retract;
+mod save;
+mod scope;
 mod search;
+mod serve;
 mod share;
 mod show;
+mod stats;
 mod status;
 mod sync;
 mod team;
@@ -75,6 +87,7 @@ commands! {
     Uninstall => uninstall,
     Doctor => doctor,
     Hook => hook,
+    Serve => serve,
 
     Brief => brief,
     Search => search,
@@ -103,6 +116,17 @@ commands! {
     Import => import,
     Release => release,
     Team => team,
+
+    Save => save,
+    Confirm => confirm,
+    Note => note,
+    Annotate => annotate,
+    Link => link,
+    Scope => scope,
+    Attach => attach,
+    Detach => detach,
+    Mode => mode,
+    Stats => stats,
 
     Bind => bind,
 

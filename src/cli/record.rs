@@ -1,9 +1,7 @@
-use serde_json::json;
-
 use super::Context;
-use crate::Result;
 use crate::library::Kind;
 use crate::memory::{self, RecordOptions};
+use crate::{Result, shapes};
 
 /// Write down a decision or an open question
 #[derive(clap::Args)]
@@ -27,9 +25,6 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let options = RecordOptions { kind: args.kind, pinned: args.pin, supersedes: args.supersedes, tags: args.tag };
     let recorded = memory::record(&context.root()?, &args.text.join(" "), &options)?;
-    let id = recorded.ids.concat();
-    context
-        .out
-        .print(|| json!({ "ok": true, "id": id, "sessionId": recorded.session_id }), || format!("Recorded {id}"));
+    context.out.print(|| shapes::recorded(&recorded), || format!("Recorded {}", recorded.ids.concat()));
     Ok(())
 }

@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
-use super::Context;
 use super::filter::FilterArgs;
 use super::output::{faint, lines_or, session_line, strong};
+use super::{Context, scope};
 use crate::search::{self, Hit, SearchOptions};
 use crate::text::utf16_prefix;
 use crate::{Result, shapes};
@@ -22,8 +22,9 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let query = args.query.join(" ");
-    let hits =
-        search::search(&context.root()?, &query, &SearchOptions { limit: args.limit, filter: args.filter.into() })?;
+    let root = context.root()?;
+    let filter = scope::narrow(context, &root, args.filter.into())?;
+    let hits = search::search(&root, &query, &SearchOptions { limit: args.limit, filter })?;
     context.out.print(
         || json!({ "query": query, "count": hits.len(), "hits": hits.iter().map(shapes::hit).collect::<Value>() }),
         || lines_or(hits.iter().map(as_prose), "Nothing matches."),

@@ -25,7 +25,8 @@ pub fn fold_of(kind: Kind, text: &str) -> i64 {
     digest(&[if kind == Kind::Question { "?" } else { "." }, &extract::fold_key(text)])
 }
 
-fn overlap(a: &str, b: &str) -> bool {
+/// Whether two texts from one message are wordings of the same item.
+pub fn overlap(a: &str, b: &str) -> bool {
     a.contains(b) || b.contains(a) || extract::near_duplicates(a, b)
 }
 

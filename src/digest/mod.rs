@@ -10,7 +10,7 @@ mod work;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use findings::fold_of;
+pub use findings::{fold_of, overlap};
 
 use crate::extract::RULES_VERSION;
 use crate::index::{Builder, merge};

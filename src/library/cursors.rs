@@ -73,4 +73,9 @@ impl Library {
         let sql = "SELECT session, seq FROM srelay_seen WHERE key = ?";
         self.row(sql, [key], |row| Ok(Seen { session: row.get(0)?, seq: row.get(1)? }))
     }
+
+    /// Transcripts that are kept out by an ignore rule or because they were forgotten.
+    pub fn blocked_count(&self) -> Result<u32> {
+        Ok(self.value("SELECT count(*) FROM srelay_cursors WHERE state ->> 'blocked'", [])?.unwrap_or_default())
+    }
 }

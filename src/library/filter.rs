@@ -20,6 +20,8 @@ pub struct Filter {
     /// Dates as people type them (see [`time::period`]). Both ends are included.
     pub since: Option<String>,
     pub until: Option<String>,
+    /// A standing filter that must be met as well.
+    pub scope: Option<Box<Filter>>,
 }
 
 impl Filter {
@@ -65,12 +67,18 @@ impl Filter {
             tests.push("s.created_at <= ?".into());
             values.push(time::period(until)?.1);
         }
+        if let Some(scope) = &self.scope {
+            let (test, more) = scope.condition()?;
+            tests.push(test);
+            values.extend(more);
+        }
         Ok((tests.join(" AND "), values))
     }
 
     /// The filter with its files spelled as the library stores them.
     pub(super) fn within(&self, library: &Library) -> Self {
-        Self { files: self.files.iter().map(|file| library.stored_path(file)).collect(), ..self.clone() }
+        let scope = self.scope.as_ref().map(|scope| Box::new(scope.within(library)));
+        Self { files: self.files.iter().map(|file| library.stored_path(file)).collect(), scope, ..self.clone() }
     }
 }
 

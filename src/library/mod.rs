@@ -3,6 +3,7 @@
 //! A [`Library`] is one connection. [`Library::writer`] opens one for a piece of work and closes it afterwards;
 //! [`reader`] lends one that a long-lived host keeps for a moment. Each other file adds the methods for one table.
 
+mod annotations;
 mod archive;
 mod audit;
 mod backups;
@@ -13,6 +14,7 @@ mod facts;
 mod filter;
 mod integrity;
 mod items;
+mod lifecycle;
 mod messages;
 mod open;
 mod packages;
@@ -35,6 +37,7 @@ use std::sync::Arc;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
 
+pub use annotations::{Link, LinkKind};
 pub use audit::{ArchiveEntry, AuditDetail, ForgetEntry};
 pub use backups::copies;
 pub use cursors::{Seen, Stamp};

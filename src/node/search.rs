@@ -5,6 +5,7 @@ use napi_derive::napi;
 use super::memory::Item;
 use super::sessions::Session;
 use super::{Result, call, converted, count, options_with_filter};
+use crate::organise::scope;
 use crate::search as core;
 
 options_with_filter! {
@@ -14,9 +15,12 @@ options_with_filter! {
     }
 }
 
-fn search_options(options: Option<SearchOptions>) -> crate::Result<core::SearchOptions> {
+fn search_options(root: &str, options: Option<SearchOptions>) -> crate::Result<core::SearchOptions> {
     let options = options.unwrap_or_default();
-    Ok(core::SearchOptions { limit: count("limit", options.limit)?, filter: options.filter() })
+    Ok(core::SearchOptions {
+        limit: count("limit", options.limit)?,
+        filter: scope::narrow(Path::new(root), options.filter())?,
+    })
 }
 
 /// Offsets into a snippet, as for `slice`.
@@ -63,7 +67,9 @@ pub struct SearchResult {
 /// Finds conversations by words, a question or a `"quoted phrase"`, in any language. Any string is a valid query.
 #[napi]
 pub fn search(root: String, query: String, options: Option<SearchOptions>) -> Result<SearchResult> {
-    call(|| Ok(SearchResult { hits: converted(core::search(Path::new(&root), &query, &search_options(options)?)?) }))
+    call(|| {
+        Ok(SearchResult { hits: converted(core::search(Path::new(&root), &query, &search_options(&root, options)?)?) })
+    })
 }
 
 #[napi(object, object_from_js = false)]
@@ -91,7 +97,7 @@ impl From<core::FileVisit> for FileVisit {
 /// The conversations that touched or mentioned a file, newest first, with what they decided.
 #[napi]
 pub fn history(root: String, file: String, options: Option<SearchOptions>) -> Result<Vec<FileVisit>> {
-    call(|| core::history(Path::new(&root), &file, &search_options(options)?).map(converted))
+    call(|| core::history(Path::new(&root), &file, &search_options(&root, options)?).map(converted))
 }
 
 #[napi(object, object_to_js = false)]

@@ -3,6 +3,7 @@ use std::path::Path;
 use napi_derive::napi;
 
 use super::{Result, call, converted, count, options_with_filter, parsed};
+use crate::organise::scope;
 use crate::{library, sessions};
 
 /// A conversation, or a note.
@@ -52,7 +53,8 @@ options_with_filter! {
 pub fn list(root: String, options: Option<ListOptions>) -> Result<Vec<Session>> {
     let options = options.unwrap_or_default();
     let filter = library::Filter { states: options.state.iter().cloned().collect(), ..options.filter() };
-    call(|| sessions::list(Path::new(&root), &filter, count("limit", options.limit)?).map(converted))
+    let root = Path::new(&root);
+    call(|| sessions::list(root, &scope::narrow(root, filter)?, count("limit", options.limit)?).map(converted))
 }
 
 #[napi(object, object_to_js = false)]

@@ -1,3 +1,5 @@
+use napi::Env;
+use napi::bindgen_prelude::{Function, JsObjectValue, Object, Unknown};
 use napi_derive::napi;
 use serde_json::Value;
 
@@ -67,18 +69,25 @@ pub struct ToolResult {
     pub confirm: Option<Confirm>,
 }
 
+/// By way of text, since converting a value directly would overflow the stack on a deep or circular one.
+fn json_of(env: Env, value: Unknown) -> napi::Result<Value> {
+    let json: Object = env.get_global()?.get_named_property("JSON")?;
+    let text = json.get_named_property::<Function<Unknown, String>>("stringify")?.call(value)?;
+    Ok(serde_json::from_str(&text)?)
+}
+
 /// Runs a tool with the arguments that the model gave. A failure is returned, not thrown.
 #[napi]
-pub fn call_tool(
-    name: String,
-    #[napi(ts_arg_type = "unknown")] args: Option<Value>,
-    context: Option<ToolContext>,
-) -> Result<ToolResult> {
+pub fn call_tool(env: Env, name: String, args: Option<Unknown>, context: Option<ToolContext>) -> Result<ToolResult> {
     let ToolContext { cwd, scope, confirmed } = context.unwrap_or_default();
     let (places, cwd) = (Places::from_env(), cwd.map(Into::into));
     let context = table::Context { places, host: None, cwd, scope, confirmed, catch_up: None };
     let refused = |error: String, confirm| ToolResult { ok: false, payload: None, error: Some(error), confirm };
-    Ok(match call(|| Ok(table::call(&name, &args.unwrap_or_default(), &context)))? {
+    let args = match args.map(|args| json_of(env, args)).transpose() {
+        Ok(args) => args.unwrap_or_default(),
+        Err(error) => return Ok(refused(format!("the arguments must be plain JSON: {}", error.reason), None)),
+    };
+    Ok(match call(|| Ok(table::call(&name, &args, &context)))? {
         Ok(payload) => ToolResult { ok: true, payload: Some(payload), error: None, confirm: None },
         Err(Stop::Failed(error)) => refused(error.to_string(), None),
         Err(Stop::Ask(confirm)) => {

@@ -5,6 +5,7 @@
 
 pub mod binding;
 mod config;
+pub mod counters;
 pub mod dsh_logs;
 mod exclude;
 mod folder;

@@ -6,17 +6,14 @@ use serde_json::{Value, json};
 
 use super::params::Args;
 use super::{Access, Call, Host, Param, Stop, Tool, size};
-use crate::library::{Filter, Message, Session};
+use crate::library::{Filter, Session};
+use crate::organise::scope::{self, Mode};
 use crate::search::{self, Hit, SearchOptions};
-use crate::sessions::{self, ShowOptions, Shown};
 use crate::shapes::{self, with};
-use crate::{Error, Result};
+use crate::{Error, Result, sessions};
 
 const MOST_HITS: usize = 50;
 const MOST_ROWS: usize = 200;
-/// One page of a conversation. In Chinese a UTF-16 unit is three bytes, which still fits [`size::MOST_BYTES`].
-const PAGE_MESSAGES: usize = 20;
-const PAGE_TEXT: usize = 16_000;
 
 pub const SEARCH_DESCRIPTION: &str = "Search this project's earlier conversations with any coding agent, of any age. \
     Use it before deciding something that may have been discussed, or when the user refers to earlier work. \
@@ -39,21 +36,6 @@ pub const TOOLS: &[Tool] = &[
         hosts: &[Host::Mcp],
         params: &[QUERY, Param::count("limit", "Default 10, at most 50"), TOPIC, TAG, FILE, SOURCE, SINCE, UNTIL],
         run: search_sessions,
-    },
-    Tool {
-        name: "get_session_detail",
-        description: "Read up to 20 messages of one conversation. To read around a search hit, start a little before its seq.",
-        access: Access::Reads,
-        hosts: &[Host::Mcp],
-        params: &[
-            SESSION_ID,
-            Param::count("start_msg", "The first seq to return; numbers rise with gaps"),
-            Param::count("end_msg", "The last seq to return"),
-            Param::choice("role", "Only this speaker's messages", &["user", "assistant"]),
-            Param::flag("include_exchanges", "Also return the exchanges in which something was decided or left open"),
-            Param::count("max_chars", "The most characters of each message (default 1000)"),
-        ],
-        run: get_session_detail,
     },
     Tool {
         name: "list_sessions",
@@ -104,17 +86,19 @@ pub fn filter(args: &Args) -> Filter {
     }
 }
 
-pub fn find(call: &Call, root: &Path) -> Result<Vec<Hit>> {
+/// The hits within the project's scope, and what to do next, where `reader` is the tool that shows a conversation.
+pub fn find(call: &Call, root: &Path, reader: &str) -> Result<(Vec<Hit>, String)> {
     let limit = Some(call.args.count("limit", search::DEFAULT_LIMIT, MOST_HITS));
-    search::search(root, call.args.required("query"), &SearchOptions { limit, filter: filter(&call.args) })
-}
-
-/// What to do next, where `reader` is the tool that shows a conversation.
-pub fn advice(hits: &[Hit], reader: &str) -> String {
-    match hits {
+    let options = SearchOptions { limit, filter: scope::narrow(root, filter(&call.args))? };
+    let hits = search::search(root, call.args.required("query"), &options)?;
+    let mut advice = match hits[..] {
         [] => "Nothing matches. Try other words, fewer filters, or the other language.".into(),
         _ => format!("These are excerpts; read around one with {reader} before relying on it."),
+    };
+    if options.filter.scope.is_some() {
+        advice += " The project's scope leaves some conversations out; `srelay scope --reset` lifts it.";
     }
+    Ok((hits, advice))
 }
 
 /// As in SessionRelay, an unknown id is an answer, with `flag` false, and not a failure.
@@ -126,78 +110,45 @@ pub fn or_miss(flag: &str, result: Result<Value>) -> Result<Value, Stop> {
     }
 }
 
-fn estimated_tokens(value: &Value) -> usize {
-    size::bytes(value) / 3
-}
-
 fn search_sessions(call: &Call) -> Result<Value, Stop> {
     let root = call.root()?;
-    let found = find(call, &root)?;
+    let ((found, hint), scope) = (find(call, &root, "get_session_detail")?, scope::current(&root)?.unwrap_or_default());
     let mut hits: Vec<Value> = found.iter().map(shapes::hit).collect();
     hits.iter_mut().for_each(|hit| hit["provenance"]["note"] = "msg is a seq for get_session_detail".into());
     let hits = Value::from(hits);
     Ok(json!({
         "query": call.args.required("query"),
+        "scoped": scope.narrows(),
+        "escaped": scope.mode == Mode::Full,
         "count": found.len(),
-        "estimated_tokens": estimated_tokens(&hits),
+        "estimated_tokens": size::bytes(&hits) / 3,
         "hits": hits,
-        "hint": advice(&found, "get_session_detail"),
+        "hint": hint,
     }))
 }
 
-fn get_session_detail(call: &Call) -> Result<Value, Stop> {
-    let (root, args) = (call.root()?, &call.args);
-    let options = ShowOptions {
-        from: args.number("start_msg"),
-        to: args.number("end_msg"),
-        role: args.parsed("role")?,
-        limit: Some(PAGE_MESSAGES),
-        max_chars: Some(PAGE_TEXT),
-        max_message_chars: Some(args.count("max_chars", 1000, PAGE_TEXT)),
-    };
-    let page = |Shown { session, messages, truncated, next }| {
-        let row =
-            |it: &Message| json!({ "seq": it.seq, "role": it.role, "content": it.content, "createdAt": it.created_at });
-        let text_bytes: usize = messages.iter().map(|message| message.content.len()).sum();
-        let mut page = json!({
-            "session": shapes::session(&session),
-            "summary_rule": session.summary_rule,
-            "range": [options.from.unwrap_or(1), messages.last().map(|last| last.seq).or(options.to).unwrap_or(0)],
-            "roleFilter": options.role,
-            "totalInDb": session.message_count,
-            "returned": messages.len(),
-            "totalBytesKB": (text_bytes as f64 / 102.4).round() / 10.0,
-            "estimated_tokens": text_bytes / 3,
-            "truncated": truncated,
-            "messages": messages.iter().map(row).collect::<Value>(),
-            "provenance": shapes::session(&session),
-        });
-        match next {
-            Some(seq) => page["hint"] = format!("There is more: call again with start_msg {seq}.").into(),
-            None if truncated => page["hint"] = "Long messages were cut; raise max_chars to read them.".into(),
-            None => {}
-        }
-        Ok(page)
-    };
-    or_miss("found", sessions::show(&root, args.required("session_id"), &options).and_then(page))
-}
-
 fn list_sessions(call: &Call) -> Result<Value, Stop> {
-    let found = sessions::list(&call.root()?, &filter(&call.args), Some(call.args.count("limit", 20, MOST_ROWS)))?;
+    let root = call.root()?;
+    let filter = scope::narrow(&root, filter(&call.args))?;
+    let found = sessions::list(&root, &filter, Some(call.args.count("limit", 20, MOST_ROWS)))?;
     let row = |session: &Session| {
         let summary = session.summary_rule.as_deref().and_then(|summary| summary.lines().next());
         with(shapes::session(session), json!({ "messageCount": session.message_count, "summary": summary }))
     };
-    Ok(json!({ "count": found.len(), "sessions": found.iter().map(row).collect::<Value>() }))
+    Ok(
+        json!({ "scoped": filter.scope.is_some(), "count": found.len(), "sessions": found.iter().map(row).collect::<Value>() }),
+    )
 }
 
 fn get_file_history(call: &Call) -> Result<Value, Stop> {
-    let file = call.args.required("file_path");
-    Ok(shapes::file_history(file, &search::history(&call.root()?, file, &SearchOptions::default())?))
+    let (root, file) = (call.root()?, call.args.required("file_path"));
+    let options = SearchOptions { limit: None, filter: scope::narrow(&root, Filter::default())? };
+    let history = shapes::file_history(file, &search::history(&root, file, &options)?);
+    Ok(with(history, json!({ "scoped": options.filter.scope.is_some() })))
 }
 
 fn suggest_related_sessions(call: &Call) -> Result<Value, Stop> {
     let found = search::related(&call.root()?, call.args.required("session_id"), Some(call.args.count("limit", 5, 10)));
-    let hint = json!({ "hint": "Read one with get_session_detail; link_sessions keeps the connection." });
-    or_miss("found", found.map(|(anchor, found)| with(shapes::related(&anchor, &found), hint)))
+    let hint = json!({ "hint": "list_sessions gives the ids, and get_session_detail reads one." });
+    Ok(with(or_miss("found", found.map(|(anchor, found)| shapes::related(&anchor, &found)))?, hint))
 }

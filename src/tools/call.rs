@@ -120,11 +120,13 @@ impl Call<'_> {
     }
 
     fn named_root(&self, folder: &Path) -> Result<PathBuf, Stop> {
-        let invalid = || {
-            let cure = "give the absolute path of a folder where `srelay init` was run";
-            Error::BadInput(format!("invalid_project:{} has no memory library; {cure}", folder.display()))
-        };
-        let root = project::require_library(folder).ok().filter(|_| folder.is_absolute()).ok_or_else(invalid)?;
+        // The host's own working directory means nothing to the agent.
+        if !folder.is_absolute() {
+            return Err(
+                Error::BadInput(format!("`project` must be an absolute path, not `{}`", folder.display())).into()
+            );
+        }
+        let root = project::require_library(folder)?;
         let is_root = |known: Result<PathBuf>| known.is_ok_and(|known| paths::same(known, &root));
         if self.tool.access == Access::Writes && !is_root(self.current_root()) && !is_root(self.resolve(None)) {
             let (places, scope) = (&self.context.places, self.scope()?);

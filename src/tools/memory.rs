@@ -7,7 +7,7 @@ use super::{Access, Call, Host, Param, Stop, Tool};
 use crate::library::{self, Item};
 use crate::memory::{self, Correction, ListOptions, RecordOptions};
 use crate::shapes::{self, with};
-use crate::{brief, sessions};
+use crate::{brief, organise, sessions};
 
 const MOST_ITEMS: usize = 200;
 const BOTH: &[Host] = &[Host::Dsh, Host::Mcp];
@@ -138,9 +138,13 @@ fn record(call: &Call) -> Result<Value, Stop> {
         tags: args.text("tag").unwrap_or_default().split([',', '，']).map(str::to_owned).collect(),
     };
     let recorded = memory::record(&root, args.required("summary"), &options)?;
-    Ok(
-        json!({ "ok": true, "id": recorded.ids.concat(), "sessionId": recorded.session_id, "root": root.to_string_lossy() }),
-    )
+    let mut result = with(shapes::recorded(&recorded), json!({ "root": root.to_string_lossy() }));
+    // The decision matters more than the link, and the conversation named may not have been captured yet.
+    if let Some(origin) = args.text("sessionId") {
+        result["linked"] =
+            organise::link(&root, &recorded.session_id, &[origin.to_owned()], None).is_ok_and(|it| it.ok).into();
+    }
+    Ok(result)
 }
 
 fn correct(call: &Call, correction: Correction) -> Result<Value, Stop> {

@@ -8,8 +8,10 @@
 
 mod browse;
 mod call;
+mod detail;
 mod handoff;
 mod memory;
+mod organise;
 mod params;
 mod project;
 mod prose;
@@ -27,9 +29,11 @@ const TABLE: &[&[Tool]] = &[
     // One file a line, in the order that an agent reads them.
     prose::TOOLS,
     browse::TOOLS,
+    detail::TOOLS,
     memory::TOOLS,
     handoff::TOOLS,
     transfer::TOOLS,
+    organise::TOOLS,
     project::TOOLS,
 ];
 

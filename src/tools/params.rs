@@ -27,6 +27,7 @@ enum Shape {
     Flag,
     List,
     Object,
+    Group(&'static [Param]),
 }
 
 impl Param {
@@ -61,6 +62,11 @@ impl Param {
         Self::new(name, description, Shape::Object)
     }
 
+    /// An object with these members.
+    pub const fn group(name: &'static str, description: &'static str, members: &'static [Param]) -> Self {
+        Self::new(name, description, Shape::Group(members))
+    }
+
     pub const fn required(self) -> Self {
         Self { is_required: true, ..self }
     }
@@ -73,6 +79,7 @@ impl Param {
             Shape::Flag => json!({ "type": "boolean" }),
             Shape::Object => json!({ "type": "object" }),
             Shape::List => json!({ "type": "array", "items": { "type": "string" } }),
+            Shape::Group(members) => schema(members).into(),
         };
         schema["description"] = self.description.into();
         schema
@@ -84,7 +91,7 @@ impl Param {
             Shape::Choice(choices) => format!("one of {}", choices.join(", ")),
             Shape::Count => "a whole number, 0 or more".into(),
             Shape::Flag => "true or false".into(),
-            Shape::Object => "an object".into(),
+            Shape::Object | Shape::Group(_) => "an object".into(),
             Shape::List => format!("an array of at most {LONGEST_LIST} strings"),
         }
     }
@@ -107,6 +114,7 @@ impl Param {
             }
             (Shape::List, _) if text(value) => Some(json!([value])),
             (Shape::Object, _) => Some(value.clone()),
+            (Shape::Group(members), Value::Object(_)) => Some(Args::check(members, value)?.0),
             _ => None,
         };
         checked.ok_or_else(|| {
@@ -185,6 +193,11 @@ impl Args {
 
     pub fn flag(&self, name: &str) -> Option<bool> {
         self.0[name].as_bool()
+    }
+
+    /// The members of a group, of which there are none if it is absent.
+    pub fn group(&self, name: &str) -> Self {
+        Self(self.0[name].clone())
     }
 
     /// The strings of a list, or the one string of a text.

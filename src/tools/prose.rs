@@ -43,9 +43,9 @@ fn heading(session: &Session) -> String {
 }
 
 fn search(call: &Call) -> Result<Value, Stop> {
-    let hits = browse::find(call, &call.root()?)?;
+    let (hits, advice) = browse::find(call, &call.root()?, "srelay_show")?;
     let entry = |hit: &Hit| format!("{}\n  #{} {}", heading(&hit.session), hit.seq, one_line(&hit.snippet));
-    Ok(hits.iter().map(entry).chain([browse::advice(&hits, "srelay_show")]).collect::<Vec<_>>().join("\n").into())
+    Ok(hits.iter().map(entry).chain([advice]).collect::<Vec<_>>().join("\n").into())
 }
 
 fn show(call: &Call) -> Result<Value, Stop> {

@@ -14,6 +14,7 @@ use super::document::Document;
 use super::pack::pack;
 use super::package::PackageWriter;
 use crate::library::{Filter, ItemQuery, Library, Session};
+use crate::organise::scope;
 use crate::project::{Config, Places, memory_folder, paths};
 use crate::{Error, Result, brief, digest, time};
 
@@ -128,7 +129,8 @@ fn destination(library: &Library, output: &Path, overwrite: bool) -> Result<Path
 }
 
 fn chosen(library: &Library, options: &ExportOptions) -> Result<Vec<Session>> {
-    let filter = options.filter.clone();
+    let filter =
+        if options.all { options.filter.clone() } else { scope::narrow(library.root(), options.filter.clone())? };
     let mut sessions = library.sessions(&filter, None)?;
     let tagged = Filter { tags: options.exclude_tags.clone(), ..Filter::default() };
     let excluded = if tagged.is_empty() { Vec::new() } else { library.sessions(&tagged, None)? };

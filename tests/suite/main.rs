@@ -11,6 +11,7 @@ mod ingest;
 mod install;
 mod library;
 mod memory;
+mod organise;
 mod project;
 mod repair;
 mod search;

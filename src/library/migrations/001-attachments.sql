@@ -2,6 +2,7 @@
 -- upserts, since the conflict policy of the statement that fires a trigger overrides those inside it.
 
 CREATE INDEX srelay_sessions_recent ON sessions (coalesce(last_event_at, created_at));
+CREATE INDEX srelay_sessions_pending ON sessions (pending_at) WHERE pending_at IS NOT NULL;
 
 CREATE TRIGGER srelay_message_added AFTER INSERT ON messages BEGIN
   UPDATE srelay_stale SET from_seq = min(from_seq, new.seq_num) WHERE session_id = new.session_id;
