@@ -18,6 +18,7 @@ mod search;
 mod share;
 mod snapshots;
 pub mod support;
+mod tools;
 mod transfer;
 mod trust;
 mod watch;
