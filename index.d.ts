@@ -1,5 +1,21 @@
 // Generated from src/node by `npm run build`.
 
+/** Changes a conversation's tags and summary, and returns them. */
+export declare function annotate(root: string, sessionId: string, annotation?: Annotation | undefined | null): Annotated
+
+export interface Annotated {
+  sessionId: string
+  tags: Array<string>
+  summary?: string
+}
+
+export interface Annotation {
+  addTags?: Array<string>
+  removeTags?: Array<string>
+  /** Replaces the summary. */
+  summary?: string
+}
+
 /** Drops the messages of old conversations. Notes, decisions and pins stay. Nothing else ever calls it. */
 export declare function archive(root: string, options: ArchiveOptions): Archived
 
@@ -45,6 +61,9 @@ export interface ArchiveOptions {
 /** States a fact, which ends the current one of that subject and relation. */
 export declare function assertFact(root: string, subject: string, relation: string, object: string, sourcePackageId?: string | undefined | null): Fact
 
+/** Replaces the scope with these conversations. */
+export declare function attach(root: string, sessionIds: Array<string>): Scope | null
+
 export interface Binding {
   /** The folder of the project that the conversation is, or would be, bound to. */
   root: string
@@ -64,7 +83,7 @@ export interface BriefOptions {
 }
 
 /** Runs a tool with the arguments that the model gave. A failure is returned, not thrown. */
-export declare function callTool(name: string, args?: unknown, context?: ToolContext | undefined | null): ToolResult
+export declare function callTool(name: string, args?: unknown | undefined | null, context?: ToolContext | undefined | null): ToolResult
 
 /** Drops the conversation's proposal, and says whether it had one. A confirmed binding stays. */
 export declare function cancelBind(scope: string): boolean
@@ -88,6 +107,9 @@ export declare function checkLibrary(root: string): Array<LibraryFault>
  * On Windows, call it before moving or deleting a project.
  */
 export declare function close(): void
+
+/** Marks a conversation as finished now, so that SessionRelay lists its decisions. */
+export declare function confirm(root: string, sessionId: string): Session
 
 /** A question for the person, with the labels of its two answers. */
 export interface Confirm {
@@ -176,6 +198,9 @@ export interface Desk {
   files: Array<string>
   drift: Drift
 }
+
+/** Takes the conversations out of the scope, and leaves its other filters. */
+export declare function detach(root: string): Scope | null
 
 /** The files of a package that are no longer as its author saw them. */
 export interface Drift {
@@ -293,6 +318,9 @@ export interface FoundPackage {
   /** The score as a share of the best one. */
   similarity: number
 }
+
+/** The project's scope, or `null` if everything is found. */
+export declare function getScope(root: string): Scope | null
 
 /** The conversations that touched or mentioned a file, newest first, with what they decided. */
 export declare function history(root: string, file: string, options?: SearchOptions | undefined | null): Array<FileVisit>
@@ -431,6 +459,30 @@ export interface LibraryFault {
 /** Makes a quarantined conversation searchable. It stays out of the brief. `false` if it was not in quarantine. */
 export declare function liftQuarantine(root: string, sessionId: string): boolean
 
+/** Links a conversation to others. */
+export declare function link(root: string, sessionId: string, others: Array<string>, options?: LinkOptions | undefined | null): Linked
+
+export interface Link {
+  /** The conversation at the other end. */
+  session: Session
+  kind: 'continues' | 'related' | 'pinned'
+  direction: 'out' | 'in'
+}
+
+export interface Linked {
+  linked: Array<string>
+  /** The ids, as given, that name no other conversation. */
+  missed: Array<string>
+}
+
+export interface LinkOptions {
+  /** `related` by default. */
+  kind?: 'continues' | 'related' | 'pinned'
+}
+
+/** A conversation's links in both directions, oldest first. */
+export declare function links(root: string, sessionId: string): Array<Link>
+
 /** The project's conversations, most recently active first. */
 export declare function list(root: string, options?: ListOptions | undefined | null): Array<Session>
 
@@ -458,6 +510,12 @@ export interface Message {
   role: 'user' | 'assistant' | 'system'
   content: string
   createdAt?: string
+}
+
+export interface Note {
+  title: string
+  content: string
+  tags?: Array<string>
 }
 
 /** Where the project stands: the latest handoff and its drift, open questions, facts, and recent packages by day. */
@@ -704,6 +762,47 @@ export declare function resolveProject(options?: ResolveOptions | undefined | nu
 /** Takes a wrong decision out of the brief and the listing. It stays in the history. */
 export declare function retract(root: string, item: string, note?: string | undefined | null): Item
 
+/** Captures the chosen conversations, in any capture mode, then tags and confirms them. */
+export declare function save(root: string, options: SaveOptions): Saved
+
+export interface Saved {
+  saved: number
+  sessionIds: Array<string>
+  newMessages: number
+  /** Conversations kept out by an ignore rule or because they were forgotten. */
+  blocked: number
+  warnings: Array<string>
+}
+
+export interface SavedNote {
+  sessionId: string
+}
+
+/** Keeps a note, which search finds like a conversation. */
+export declare function saveNote(root: string, note: Note): SavedNote
+
+/** At least one of `id` and `recent` must be given. A conversation must meet all that are. */
+export interface SaveOptions {
+  /** Part of the client's id for it, or the start of its `sessionId`. */
+  id?: string
+  /** Active since this date, or within days such as `7d`. */
+  recent?: string
+  source?: string
+  tags?: Array<string>
+  summary?: string
+}
+
+/** A standing filter on `search`, `list`, `history` and export. A conversation must meet every field that is given. */
+export interface Scope {
+  topics?: Array<string>
+  tags?: Array<string>
+  files?: Array<string>
+  sources?: Array<string>
+  sessionIds?: Array<string>
+  since?: string
+  until?: string
+}
+
 /** Finds conversations by words, a question or a `"quoted phrase"`, in any language. Any string is a valid query. */
 export declare function search(root: string, query: string, options?: SearchOptions | undefined | null): SearchResult
 
@@ -748,6 +847,12 @@ export interface Session {
 
 /** `srelay hook session-start` for a script. The folder is the host's project variable, else the working directory. */
 export declare function sessionStartHook(host: 'zcode' | 'claude-code' | 'codex'): HookResponse
+
+/** Chooses how much is captured: everything, only titles and counts, or nothing. */
+export declare function setMode(root: string, mode: 'full' | 'meta' | 'off'): void
+
+/** Replaces the project's scope, for every client; `null` removes it. Returns the new one. */
+export declare function setScope(root: string, scope?: Scope | undefined | null): Scope | null
 
 /** Fetches other people's packages. They stay out of the brief until released, unless the remote is trusted. */
 export declare function sharePull(root: string, remote?: string | undefined | null): { remote: string; trusted: boolean; received: Array<{ id: string; title: string; author: string }>; rejected: Array<{ id: string; reason: string }> }
@@ -807,6 +912,9 @@ export interface Span {
 
 /** Gives the conversation's folder a library, unless it is excluded, and catches up for about half a second at most. */
 export declare function startConversationAsync(conversation: Conversation): Promise<CatchUp>
+
+/** The project's local counts of events, by name. */
+export declare function stats(root: string): Record<string, number>
 
 /** Captures what is new in the project's conversations, from every client. */
 export declare function sync(root: string, options?: SyncOptions | undefined | null): SyncResult
