@@ -200,3 +200,16 @@ fn a_forgotten_package_leaves_nothing_and_is_not_pulled_again() {
     assert!(pull(&world).received.is_empty() && world.brief().is_empty() && !is_stored(&world, "ombat"));
     assert_eq!(handoff::orient(&caller(&world), &Default::default()).unwrap().recent_package_count, 0);
 }
+
+#[test]
+fn in_a_worktree_files_and_drift_are_that_checkouts() {
+    let ([world], _) = team(["one"]);
+    let tree = world.base.join("tree");
+    git(&world.root, &["worktree", "add", "-q", tree.to_str().unwrap()]);
+    fs::write(tree.join("src/a.rs"), "only in the worktree\n").unwrap();
+    let there = handoff::Caller::new(&world.places, &tree, &tree).unwrap();
+    let context_snapshot = Some(snapshot(&[tree.join("src/a.rs").to_str().unwrap()]));
+    handoff::deposit(&there, Deposit { context_snapshot, ..titled("Work") }).unwrap();
+    let changed = |caller| handoff::latest(&caller).unwrap().unwrap().drift.unwrap().changed;
+    assert_eq!([changed(there), changed(caller(&world))], [vec![], vec!["src/a.rs"]]);
+}

@@ -168,6 +168,20 @@ fn each_conversation_keeps_all_its_own_files_and_a_given_snapshot_wins() {
 }
 
 #[test]
+fn a_subagents_files_are_its_conversations() {
+    let world = World::new();
+    touch(&world, "one", &[("Edit", "main.rs")]);
+    let call = json!([{ "type": "tool_use", "id": "sub", "name": "Read", "input": { "file_path": "found.md" } }]);
+    let mut record = world.record(&world.root, "assistant", call);
+    (record["isSidechain"], record["sessionId"]) = (json!(true), json!("one"));
+    append(&world.transcript(&world.root, "one/subagents/agent-a"), jsonl(&[record]));
+    let found = handoff::context(&caller(&world), None).unwrap();
+    let mut files = paths(&found.snapshot);
+    files.sort_unstable();
+    assert_eq!((found.conversation.as_str(), files), ("one", vec!["found.md", "main.rs"]));
+}
+
+#[test]
 fn a_draft_is_replaced_each_turn_and_stays_out_of_the_brief_lists_and_search() {
     let world = World::new();
     let end_turn = |id: &str, path: &str| {

@@ -93,7 +93,8 @@ impl<'a> Field<'a> {
         self.object("path, role, category, lines, why")?;
         let path = self.get("path").name_within(LONGEST_PATH)?;
         let (role, is_group, group_count) = (self.get("role"), self.get("is_group"), self.get("group_count"));
-        let known = ROLES.iter().find(|known| role.value.as_str().is_some_and(|it| known.eq_ignore_ascii_case(it)));
+        let known =
+            ROLES.iter().find(|known| role.value.as_str().is_some_and(|it| known.eq_ignore_ascii_case(it.trim())));
         let role = known.ok_or_else(|| role.expected(&format!("one of {}", ROLES.join(", "))))?.to_string();
         let flag = is_group.value.as_bool().or(is_group.value.is_null().then_some(false));
         let is_group = flag.ok_or_else(|| is_group.expected("true or false"))?;
