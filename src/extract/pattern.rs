@@ -43,7 +43,7 @@ pub enum Node {
 }
 
 /// A range of nodes, and the word before them if there is one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Branch {
     pub word: Option<u32>,
     pub start: u16,
@@ -72,7 +72,7 @@ pub struct Patterns {
 }
 
 /// A way into a branch: the flags that its first token needs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Entry {
     flags: u8,
     branch: Branch,
@@ -120,6 +120,17 @@ impl Index {
     }
 }
 
+/// A quick test of whether the nodes can match at token `at`, for the many places that a gap offers.
+#[inline]
+fn may_open(nodes: &[Node], input: Input, at: usize) -> bool {
+    let word = input.tokens.get(at).map(|token| token.id);
+    match nodes.first() {
+        Some(&Node::Word(id)) => word == Some(id),
+        Some(Node::Group(group)) => group.wordless > 0 || word.is_some_and(|word| group.sieve & sieve_bit(word) != 0),
+        _ => true,
+    }
+}
+
 type Then<'a> = &'a mut dyn FnMut(usize) -> bool;
 
 impl Patterns {
@@ -139,14 +150,19 @@ impl Patterns {
                 None => any_word.push(Entry { flags, branch }),
             });
         }
-        any_word.dedup_by_key(|entry| (entry.branch.start, entry.branch.len, entry.flags));
+        any_word.dedup();
         let key = |entry: &Entry| if entry.flags == 0 { ALWAYS } else { entry.flags };
         let mut gate = [any_word.iter().fold(0, |all, entry| all | key(entry)); GATE];
         // Each slot's words are chained, last first, so that nothing has to be sorted.
         let mut last = [NONE; GATE];
-        for (position, worded) in by_word.iter_mut().enumerate() {
-            gate[slot(worded.word)] |= key(&worded.entry);
-            worded.before = std::mem::replace(&mut last[slot(worded.word)], position as u16);
+        for position in 0..by_word.len() {
+            let Worded { word, entry, .. } = by_word[position];
+            let head = &mut last[slot(word)];
+            let before = by_word.get(usize::from(*head));
+            if before.is_none_or(|before| before.word != word || before.entry != entry) {
+                gate[slot(word)] |= key(&entry);
+                by_word[position].before = std::mem::replace(head, position as u16);
+            }
         }
         assert!(by_word.len() < NONE.into(), "a cue has fewer than 65,535 openings");
         Index { gate, last, by_word, any_word }
@@ -240,9 +256,11 @@ impl Patterns {
                 Node::Optional(_) => (true, 0),
                 Node::Near => {
                     let words = input.tokens[at..].iter().take(NEAR).take_while(|token| !token.is_break()).count();
-                    return (at..=at + words).any(go_on);
+                    return (at..=at + words).filter(|&at| may_open(rest, input, at)).any(go_on);
                 }
-                Node::Far => return (at..=input.tokens.len().min(at + FAR)).any(go_on),
+                Node::Far => {
+                    return (at..=input.tokens.len().min(at + FAR)).filter(|&at| may_open(rest, input, at)).any(go_on);
+                }
             };
             if !fits {
                 return false;
