@@ -69,7 +69,7 @@ impl Findings {
         let spoken: Vec<_> = (messages.iter())
             .map(|message| match message.role {
                 Role::User => (Speaker::Person, noise::typed(&message.content)),
-                Role::Assistant => (Speaker::Agent, message.content.as_str().into()),
+                Role::Assistant => (Speaker::Agent, noise::without_briefs(message.content.as_str().into())),
                 Role::System => (Speaker::Agent, "".into()),
             })
             .enumerate()

@@ -25,17 +25,31 @@ const OPENERS: &[&str] = &[
 /// Editors put their context first and the typed part after one of these.
 const REQUEST_HEADINGS: &[&str] = &["## My request for Codex:", "## My request:"];
 
-/// How all that we tell an agent begins; it has no blank line. A host may hand it back as if the person had typed it.
+/// How all that we tell an agent begins. A host may hand it back as if the person had typed it, or an agent repeat it.
 pub const BRIEF_OPENING: &str = "[srelay] ";
+/// How its further lines begin, in each language.
+const BRIEF_LINES: &[&str] =
+    &["- [", "Decisions (", "Open questions:", "Handoff", "Its files: ", "已做决定", "未决问题：", "交接", "相关文件："];
+
+/// `text` without any brief in it, or else memory would feed on itself and a retracted decision could come back.
+pub fn without_briefs(text: Cow<'_, str>) -> Cow<'_, str> {
+    if !text.contains(BRIEF_OPENING) {
+        return text;
+    }
+    let mut in_brief = false;
+    let kept = text.split_inclusive('\n').filter(|line| {
+        let line = line.trim_start_matches([' ', '>']);
+        in_brief = line.starts_with(BRIEF_OPENING) || in_brief && BRIEF_LINES.iter().any(|it| line.starts_with(it));
+        !in_brief
+    });
+    kept.collect::<String>().trim().to_owned().into()
+}
 
 /// What the person typed in one block of text; empty if nothing.
 pub fn typed(block: &str) -> Cow<'_, str> {
     let mut text = block.trim();
     while let Some(rest) = after_wrapper(text) {
         text = rest.trim_start();
-    }
-    if let Some(brief) = text.strip_prefix(BRIEF_OPENING) {
-        text = brief.split_once("\n\n").map_or("", |(_, after)| after.trim_start());
     }
     if OPENERS.iter().any(|opener| text.starts_with(opener)) {
         return "".into();
@@ -44,7 +58,7 @@ pub fn typed(block: &str) -> Cow<'_, str> {
         let request = REQUEST_HEADINGS.iter().find_map(|heading| text.split_once(heading));
         text = request.map_or(text, |(_, typed)| typed.trim_start());
     }
-    SPANS.iter().fold(text.into(), |text, (open, close)| without_spans(text, open, close))
+    SPANS.iter().fold(without_briefs(text.into()), |text, (open, close)| without_spans(text, open, close))
 }
 
 fn after_wrapper(text: &str) -> Option<&str> {
@@ -80,7 +94,7 @@ mod tests {
             ("use tabs\n<system-reminder>be brief</system-reminder>", "use tabs"),
             ("# Context from my IDE\n\n## My request for Codex:\n改用 Redis", "改用 Redis"),
             ("[Request interrupted by user]", ""),
-            ("[srelay] Memory of shop\n- [01-02] use tabs\n\nnow fix it", "now fix it"),
+            ("see:\n[srelay] Memory of shop\n- [01-02] use tabs\nnow fix it", "see:\nnow fix it"),
             ("<div>why is this blank?</div>", "<div>why is this blank?</div>"),
             ("what does <system-reminder> mean?", "what does <system-reminder> mean?"),
         ] {

@@ -40,6 +40,8 @@ Open questions:
 
     world.talk("echo", &[&expected]);
     assert_eq!(world.sync().new_messages, 0);
+    world.talk("quote", &["what do you know?", &expected]);
+    world.sync();
     assert_eq!(world.brief(), expected);
 }
 
