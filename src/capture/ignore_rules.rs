@@ -29,7 +29,7 @@ impl IgnoreRules {
     /// A rule that cannot be read is an error: going on without it would capture what it was meant to keep out.
     pub fn parse(text: String) -> Result<Self, String> {
         let (mut rules, mut globs) = (Self::default(), None);
-        for (number, line) in text.lines().map(str::trim).enumerate() {
+        for (number, line) in text.replace("\r\n", "\n").split(['\n', '\r']).map(str::trim).enumerate() {
             let (kind, value) = line.split_once([':', '：']).unwrap_or_default();
             let list = match kind.trim().to_ascii_lowercase().as_str() {
                 _ if line.is_empty() || line.starts_with('#') => continue,

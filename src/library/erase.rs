@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::tables::quoted;
+use super::tables::{Table, quoted};
 use super::{Library, Session, session_id, text_at};
 use crate::{Result, time};
 
@@ -14,6 +14,24 @@ const BARRIERS: [&str; 5] = ["srelay_meta", "srelay_seen", "srelay_cursors", "so
 const REWIND: &str = "UPDATE srelay_cursors SET size = 0, stamp = 0,
     state = json_object('inherited_seq', iif(json_valid(state), ifnull(state ->> 'inherited_seq', 0), 0))";
 const GIVEN: &str = "(SELECT value FROM json_each(?1))";
+
+/// For a table that refers to the given sessions otherwise than by a column of ids, the statement that clears that.
+fn traces_in(table: &Table) -> Option<String> {
+    let names_one = |column| format!("EXISTS (SELECT 1 FROM json_each(?1) WHERE instr({column}, value))");
+    Some(match &*table.name {
+        "srelay_cursors" => format!(
+            "{REWIND} WHERE EXISTS (SELECT 1 FROM sessions s WHERE id IN {GIVEN} AND s.source = srelay_cursors.source
+               AND (locator = source_file OR instr(locator, source_session_id) OR instr(state, source_session_id)))"
+        ),
+        "scope_log" => format!("DELETE FROM scope_log WHERE action = 'note' AND {}", names_one("predicate")),
+        "decision_validity" if table.columns.iter().any(|column| column == "superseded_by") => format!(
+            "UPDATE decision_validity SET superseded_by = NULL WHERE {}
+               OR superseded_by IN (SELECT decision_key FROM decision_validity WHERE session_id IN {GIVEN})",
+            names_one("superseded_by")
+        ),
+        _ => return None,
+    })
+}
 
 impl Library {
     /// A session's id, then those of its subagents and of theirs.
@@ -63,32 +81,22 @@ impl Library {
     pub fn erase(&self, ids: &[String]) -> Result<()> {
         let given = json!(ids).to_string();
         let run = |sql: &str| self.run(sql, [&given]).map(drop);
-        self.without_triggers(|| {
-            for table in self.tables("main")? {
-                match &*table.name {
-                    "srelay_cursors" => run(&format!(
-                        "{REWIND} WHERE EXISTS (SELECT 1 FROM sessions s WHERE id IN {GIVEN} AND s.source = srelay_cursors.source
-                           AND (locator = source_file OR instr(locator, source_session_id) OR instr(state, source_session_id)))"
-                    ))?,
-                    "scope_log" => run(
-                        "DELETE FROM scope_log WHERE action = 'note' AND EXISTS (SELECT 1 FROM json_each(?1) WHERE instr(predicate, value))",
-                    )?,
-                    "decision_validity" => run(&format!(
-                        "UPDATE decision_validity SET superseded_by = NULL
-                         WHERE EXISTS (SELECT 1 FROM json_each(?1) WHERE instr(superseded_by, value))
-                            OR superseded_by IN (SELECT decision_key FROM decision_validity WHERE session_id IN {GIVEN})"
-                    ))?,
-                    "forget_detail" => {
-                        self.run("UPDATE forget_detail SET title = NULL", [])?;
-                        continue;
-                    }
-                    name if table.is_tag_graph() => self.run(&format!("DELETE FROM {}", quoted(name)), []).map(drop)?,
-                    _ => {}
-                }
-                for column in &table.session_columns {
-                    run(&format!("DELETE FROM {} WHERE {} IN {GIVEN}", quoted(&table.name), quoted(column)))?;
-                }
+        for table in self.tables("main")? {
+            if let Some(sql) = traces_in(&table) {
+                run(&sql)?;
             }
+            match &*table.name {
+                "messages" => {}
+                "forget_detail" => self.run("UPDATE forget_detail SET title = NULL", []).map(drop)?,
+                name if table.is_tag_graph() => self.run(&format!("DELETE FROM {}", quoted(name)), []).map(drop)?,
+                name => table.session_columns.iter().try_for_each(|column| {
+                    run(&format!("DELETE FROM {} WHERE {} IN {GIVEN}", quoted(name), quoted(column)))
+                })?,
+            }
+        }
+        // These triggers only keep indexes, which are about to be written anew, and may be damaged.
+        self.without_triggers(|| {
+            run(&format!("DELETE FROM messages WHERE session_id IN {GIVEN}"))?;
             run(&format!("DELETE FROM sessions WHERE id IN {GIVEN}"))?;
             self.recount_package_days()
         })

@@ -271,3 +271,11 @@ proptest! {
         prop_assert_eq!(score(&pieces), score(&whole));
     }
 }
+
+#[test]
+fn ignore_rules_are_read_with_any_line_ending() {
+    for end in ["\n", "\r\n", "\r"] {
+        let rules = srelay::capture::IgnoreRules::parse(["# pay", "title:salary", "*.jsonl"].join(end)).unwrap();
+        assert!(rules.blocks_title("Salary review") && rules.blocks_path("/a/b.jsonl"), "{end:?}");
+    }
+}

@@ -63,6 +63,9 @@ fn a_forgotten_conversation_is_in_no_byte_of_any_file() {
     let tables = format!(
         "CREATE TABLE compress_detail (session_id TEXT, text TEXT); INSERT INTO compress_detail VALUES ('{id}', 'quetzalcoatl');
          CREATE TABLE strict (owner REFERENCES sessions (id), text); INSERT INTO strict VALUES ('{id}', 'quetzalcoatl');
+         CREATE TABLE decision_validity (session_id, decision_key, active, superseded_by);
+         INSERT INTO decision_validity VALUES ('{id}', 'usequetzalcoatl', 1, NULL), ('00', 'old', 0, 'usequetzalcoatl');
+         INSERT INTO scope_log VALUES (1, 'note', json_object('id', '{id}', 'title', 'Quetzalcoatl'), NULL, '');
          CREATE TABLE graph_tags (name TEXT); INSERT INTO graph_tags VALUES ('quetzalcoatl');
          INSERT INTO cleanup_log VALUES (1, 'manual', 'archive', '', 1, 0, 0, '');
          INSERT INTO cleanup_detail VALUES (1, '{id}', 'Quetzalcoatl pay', 'claude-code', 1, 1, '')"
