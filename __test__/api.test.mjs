@@ -106,7 +106,7 @@ test('every export is named for ESM and declared without any', () => {
   const declarations = fs.readFileSync(path.join(path.dirname(require.resolve('..')), 'index.d.ts'), 'utf8')
   for (const name of Object.keys(srelay)) {
     assert.equal(named[name], srelay[name])
-    assert.match(declarations, new RegExp(`\\*/\\nexport declare function ${name}\\(`))
+    assert.match(declarations, new RegExp(`\\*/\\nexport declare function ${name}[(<]`))
   }
   assert.doesNotMatch(declarations.replace(/\/\*\*[^]*?\*\//g, ''), /\bany\b/)
   assert.equal(require('../package.json').dependencies, undefined)

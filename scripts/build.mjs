@@ -33,5 +33,6 @@ const { generateTypeDef } = await import('@napi-rs/cli')
 const notice = '// Generated from src/node by `npm run build`.\n'
 const { dts, exports } = await generateTypeDef({ typeDefDir, cwd: repository, dtsHeader: notice })
 const lines = exports.toSorted().map((name) => `exports.${name} = load('${name}')\n`)
-fs.writeFileSync(inRepository('index.d.ts'), dts)
+// napi-derive keeps the opening of a doc comment's raw string if the comment has passed through a macro.
+fs.writeFileSync(inRepository('index.d.ts'), dts.replace(/(\* )r#*" /g, '$1'))
 fs.writeFileSync(inRepository('index.js'), `${notice}'use strict'\nconst load = require('./loader.js')\n\n${lines.join('')}`)

@@ -113,14 +113,16 @@ impl Sealed {
         }
     }
 
+    pub fn received_row(&self, author: &str, remote: &str) -> PackageRow {
+        // Days are summed up whether or not their packages are released, so no word of the sender's goes there.
+        let (kind, topic) = ("shared".into(), String::new());
+        PackageRow { kind, topic, author: Some(author.into()), remote: Some(remote.into()), ..self.row() }
+    }
+
     /// Stores it as a session too, by which search, the brief and corrections know it.
     pub fn file(&self, library: &Library, sender: Option<Sender>) -> Result<PackageRow> {
-        let (package, mut row) = (&self.package, self.row());
-        if let Some(Sender { author, remote, .. }) = sender {
-            // Days are summed up whether or not their packages are released, so no word of the sender's goes there.
-            (row.kind, row.topic) = ("shared".into(), String::new());
-            (row.author, row.remote) = (Some(author.into()), Some(remote.into()));
-        }
+        let package = &self.package;
+        let row = sender.as_ref().map_or_else(|| self.row(), |it| self.received_row(it.author, it.remote));
         let decisions = package.decisions_made.iter().map(|text| (Kind::Decision, text.as_str()));
         let questions = package.open_questions.iter().map(|text| (Kind::Question, text.as_str()));
         // Listings give the last written first, and an author starts with what matters most.

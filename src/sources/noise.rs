@@ -28,8 +28,17 @@ const REQUEST_HEADINGS: &[&str] = &["## My request for Codex:", "## My request:"
 /// How all that we tell an agent begins. A host may hand it back as if the person had typed it, or an agent repeat it.
 pub const BRIEF_OPENING: &str = "[srelay] ";
 /// How its further lines begin, in each language.
-const BRIEF_LINES: &[&str] =
-    &["- [", "Decisions (", "Open questions:", "Handoff", "Its files: ", "已做决定", "未决问题：", "交接", "相关文件："];
+const BRIEF_LINES: &[&str] = &[
+    "- [",
+    "Decisions (",
+    "Open questions:",
+    "Handoff",
+    "Its files: ",
+    "已做决定",
+    "未决问题：",
+    "交接",
+    "相关文件：",
+];
 
 /// `text` without any brief in it, or else memory would feed on itself and a retracted decision could come back.
 pub fn without_briefs(text: Cow<'_, str>) -> Cow<'_, str> {

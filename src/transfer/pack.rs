@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::packed::{Decision, Extras, Item, Message, Packed, Question};
 use crate::Result;
+use crate::handoff::share::carried;
 use crate::library::{Closure, Kind, Library, Session, cleaned};
 use crate::text::{find_secrets, one_line, shorten};
 
@@ -72,6 +73,7 @@ pub fn pack(
             tags: notes.tags,
             summary: notes.summary.as_ref().map(clean),
             parent: library.parent_of(&id)?,
+            handoff: carried::take(library, &source, &id)?.filter(|_| with_messages),
             items,
         },
         project_id: provenance.project_id,

@@ -91,6 +91,9 @@ pub struct Extras {
     pub summary: Option<String>,
     /// For a subagent, the session that started it.
     pub parent: Option<String>,
+    /// For a handoff package, the whole of it, as `share` sends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handoff: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

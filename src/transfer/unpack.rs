@@ -5,8 +5,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::packed::Packed;
+use super::place::BESIDE;
 use crate::Result;
 use crate::digest::fold_of;
+use crate::handoff::share::carried;
 use crate::library::{Closure, Description, Library, Message, NewItem, NewMessage, SessionNotes, Touch};
 use crate::text::SearchText;
 
@@ -95,6 +97,10 @@ impl<'a> Additions<'a> {
         }
         self.touches.iter().try_for_each(|touch| library.add_touch(id, touch))?;
         packed.srelay.parent.iter().try_for_each(|parent| library.set_parent(id, parent))?;
+        // A session that was put beside another under a new id is no longer that package.
+        if let Some(envelope) = packed.srelay.handoff.as_ref().filter(|_| !packed.source_session_id.contains(BESIDE)) {
+            carried::put(library, id, &packed.source_session_id, envelope)?;
+        }
 
         let about = packed.title.iter().chain(&packed.topics).chain(&packed.srelay.tags);
         let meta_text = tokens.of(&about.map(String::as_str).collect::<Vec<_>>().join(" "));

@@ -315,3 +315,16 @@ proptest! {
         prop_assert!(read.is_err() || said == ["hello"]);
     }
 }
+
+#[test]
+fn a_handoff_package_arrives_whole_and_waits_for_its_release() {
+    use crate::handoff::{caller, deposit, noted};
+    let (sender, receiver) = (World::new(), World::new());
+    let sent = deposit(&sender, noted("Opaque tokens", "Fix the expiry case first"));
+    let file = export(&sender, ExportOptions::default());
+    assert_eq!([import(&receiver, &file, false).imported, import(&receiver, &file, false).skipped], [1, 1]);
+    let pulled = srelay::handoff::pull(&caller(&receiver), &sent.package.package_id).unwrap();
+    assert_eq!((pulled.content_hash, receiver.brief()), (sent.content_hash, String::new()));
+    assert!(receiver.run(&["release", "--all"]).status.success());
+    assert!(receiver.brief().contains("Fix the expiry case first"));
+}

@@ -1,8 +1,10 @@
 //! Carrying deposited packages, and nothing else, over a Git remote.
 //!
 //! `remote` reads and extends the shared ref, and `envelope` is the file that a package travels as. What [`pull`]
-//! brings stays out of the brief until the person releases it or [`trust`]s the remote.
+//! brings stays out of the brief until the person releases it or [`trust`]s the remote. The same envelope is
+//! [`carried`] in an export.
 
+pub mod carried;
 mod envelope;
 mod remote;
 
