@@ -85,6 +85,11 @@ export const oversized = {
     })
     assert.deepEqual([report.badLines, said], [1, ['Before.', 'After the walrus.']])
   },
+  'a message of four million empty blocks is skipped and counted'(project) {
+    const line = `{"type":"user","message":{"content":[${'{},'.repeat(4_000_000)}{}]}}\n`
+    const { report, said } = syncAround(project, (file) => fs.appendFileSync(file, line))
+    assert.deepEqual([report.badLines, said.length], [1, 2])
+  },
   'a message of 31 MiB is cut at 4 MiB, and says so'(project) {
     const { report, said } = syncAround(project, () => project.say('big', ['ledger-'.repeat((31 * MIB) / 7)]))
     assert.match(report.warnings[0], /cut 1 message/)

@@ -44,7 +44,7 @@ impl Source for Dsh {
 struct Event<'a> {
     #[serde(rename = "type")]
     kind: Text<'a>,
-    seq: Option<i64>,
+    seq: Option<u32>,
     time: Option<&'a RawValue>,
     data: Option<&'a RawValue>,
 }
@@ -108,7 +108,7 @@ fn bare(id: &str) -> String {
 impl Dialect for Log {
     fn read_line(&mut self, line: &str, out: &mut Collector) -> serde_json::Result<()> {
         let Some(event) = json::record::<Event>(line, KNOWN)? else { return Ok(()) };
-        self.last_seq = event.seq.unwrap_or(self.last_seq);
+        self.last_seq = event.seq.map_or(self.last_seq, i64::from);
         if &*event.kind == "session" {
             self.read_header(serde_json::from_str(line)?, out);
         } else if let Some(data) = event.data.filter(|_| KNOWN.contains(&&*event.kind)) {

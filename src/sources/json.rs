@@ -11,6 +11,9 @@ use serde_json::value::RawValue;
 
 use crate::{text, time};
 
+/// An empty block takes fifty times its length in memory, so the limit on a line alone does not bound them.
+const MOST_BLOCKS: usize = 1 << 16;
+
 /// A string, or a list of blocks. The string may hold half a surrogate pair, as JavaScript clients write when
 /// they cut text; asking serde_json for bytes is the way to have it accepted.
 #[derive(Debug)]
@@ -44,8 +47,15 @@ impl<'de: 'a, 'a, Block: Deserialize<'de>> Deserialize<'de> for Content<'a, Bloc
                 Ok(Content::Text(text::decode(bytes).into_owned().into()))
             }
 
-            fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
-                Vec::deserialize(serde::de::value::SeqAccessDeserializer::new(blocks)).map(Content::Blocks)
+            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+                let mut blocks = Vec::new();
+                while let Some(block) = list.next_element()? {
+                    if blocks.len() == MOST_BLOCKS {
+                        return Err(serde::de::Error::custom("too many blocks"));
+                    }
+                    blocks.push(block);
+                }
+                Ok(Content::Blocks(blocks))
             }
         }
 

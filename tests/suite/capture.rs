@@ -279,3 +279,13 @@ fn ignore_rules_are_read_with_any_line_ending() {
         assert!(rules.blocks_title("Salary review") && rules.blocks_path("/a/b.jsonl"), "{end:?}");
     }
 }
+
+#[test]
+fn a_dsh_event_with_an_impossible_number_is_a_bad_line_and_stops_nothing() {
+    let world = World::new();
+    let header = json!({ "type": "session", "id": "s1", "cwd": world.root });
+    let events = [header, dsh_said(i64::MAX / 2, "a", "user"), dsh_said(-1, "b", "user"), dsh_said(2, "c", "user")];
+    append(&world.places.dsh_sessions().join("--slug--/session-s1/session.jsonl"), jsonl(&events));
+    let report = world.sync();
+    assert_eq!((report.bad_lines, report.new_messages), (2, 1));
+}
