@@ -63,7 +63,10 @@ impl IgnoreRules {
     /// Patterns apply as in a `.gitignore` at the root of the file system.
     pub fn blocks_path(&self, path: &str) -> bool {
         self.paths.as_ref().is_some_and(|globs| {
-            globs.matched_path_or_any_parents(paths::slashed(path).trim_start_matches('/'), false).is_ignore()
+            // The matcher panics on a path that is still absolute once it has dropped a leading `./`.
+            let path = paths::slashed(path);
+            let names: Vec<&str> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+            globs.matched_path_or_any_parents(names.join("/"), false).is_ignore()
         })
     }
 }

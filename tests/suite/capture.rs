@@ -289,3 +289,9 @@ fn a_dsh_event_with_an_impossible_number_is_a_bad_line_and_stops_nothing() {
     let report = world.sync();
     assert_eq!((report.bad_lines, report.new_messages), (2, 1));
 }
+
+#[test]
+fn a_path_is_matched_however_its_start_is_spelled() {
+    let rules = srelay::capture::IgnoreRules::parse("/logs/".into()).unwrap();
+    assert!(["/logs/a.jsonl", ".//logs/a.jsonl", "//.//logs/a.jsonl"].iter().all(|path| rules.blocks_path(path)));
+}
