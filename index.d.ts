@@ -232,14 +232,14 @@ export interface ExportOptions {
   since?: string
   /** Only up to and including this day or time. */
   until?: string
-  /** r" The file to write, from the project's root. Default `<project>-handoff.hop`, `HANDOFF.md` or `SUMMARY.md`. */
+  /** The file to write, from the project's root. Default `<project>-handoff.hop`, `HANDOFF.md` or `SUMMARY.md`. */
   output?: string
   format?: 'hop' | 'markdown' | 'summary'
-  /** r" Disregard the project's scope. */
+  /** Disregard the project's scope. */
   all?: boolean
-  /** r" Leave out the conversations with one of these tags. */
+  /** Leave out the conversations with one of these tags. */
   excludeTags?: Array<string>
-  /** r" Leave out the messages. */
+  /** Leave out the messages. */
   decisionsOnly?: boolean
 }
 
@@ -443,10 +443,10 @@ export interface ItemOptions {
   since?: string
   /** Only up to and including this day or time. */
   until?: string
-  /** r" All by default. */
+  /** All by default. */
   limit?: number
   kind?: 'decision' | 'negative'
-  /** r" Include those retracted, resolved or superseded. */
+  /** Include those retracted, resolved or superseded. */
   includeClosed?: boolean
 }
 
@@ -499,7 +499,7 @@ export interface ListOptions {
   since?: string
   /** Only up to and including this day or time. */
   until?: string
-  /** r" All by default. */
+  /** All by default. */
   limit?: number
   state?: string
 }
@@ -819,7 +819,7 @@ export interface SearchOptions {
   since?: string
   /** Only up to and including this day or time. */
   until?: string
-  /** r" 10 by default, and 20 for `history`. */
+  /** 10 by default, and 20 for `history`. */
   limit?: number
 }
 
