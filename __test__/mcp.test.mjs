@@ -198,3 +198,16 @@ test('a line that is not JSON does not end the session, and stdout holds only th
   assert.equal(status, 0)
   assert.equal(JSON.parse(answers.find(({ id }) => id === 2).result.content[0].text).root, root)
 })
+
+test('a bad snapshot is refused in Relay’s shape, and the corrected call is stored', async (t) => {
+  const { root } = world(t)
+  srelay.init(root)
+  await withServer({ cwd: root }, async (_, client) => {
+    const deposit = (more) => client.callTool({ name: 'relay_deposit', arguments: { title: 'Opaque tokens', ...more } })
+    const refused = await deposit({ context_snapshot: { files: 1 } })
+    const { error, message } = JSON.parse(refused.content[0].text)
+    assert.deepEqual([refused.isError, error], [true, 'invalid_context_snapshot'])
+    assert.match(message, /^context_snapshot: missing or invalid session_shape/)
+    assert.equal(JSON.parse((await deposit({})).content[0].text).title, 'Opaque tokens')
+  })
+})

@@ -84,6 +84,8 @@ impl Server {
                     found.failure(&self.places, &format!("invalid_project:{given}"), &error)
                 }
                 (Error::NoLibrary(_), None) => found.failure(&self.places, "unresolved_project", &error),
+                // A tool may word its own failure as JSON, as Relay's tools do.
+                (Error::BadInput(message), _) if let Ok(failure @ Value::Object(_)) = message.parse() => failure,
                 _ => json!({ "ok": false, "error": error.code(), "message": error.to_string() }),
             });
         }
