@@ -141,10 +141,6 @@ fn check_markup(field: &str, text: &str) -> Result<()> {
 }
 
 impl Package {
-    pub fn is_automatic(&self) -> bool {
-        self.artifact_type.as_deref() == Some("auto-deposit")
-    }
-
     pub(super) fn hash(&self) -> String {
         content_hash(&json!(self))
     }
