@@ -12,7 +12,7 @@
 //! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
-//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`] |
+//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`], `net` |
 
 pub mod brief;
 pub mod capture;
@@ -33,6 +33,8 @@ pub mod maintenance;
 #[cfg(feature = "cli")]
 pub mod mcp;
 pub mod memory;
+#[cfg(feature = "cli")]
+pub mod net;
 #[cfg(feature = "node")]
 pub mod node;
 pub mod organise;
