@@ -11,6 +11,7 @@ const ROOTS: RootCerts = if cfg!(target_os = "macos") { RootCerts::WebPki } else
 
 /// A client that honours `HTTPS_PROXY` and `NO_PROXY`. A 4xx or 5xx status is a response, whose body names the cause.
 pub fn client() -> ureq::Agent {
+    #[expect(deprecated, reason = "the other provider, AWS-LC, does not fit the size limit")]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
     ureq::Agent::config_builder()
         .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).root_certs(ROOTS).build())
