@@ -9,16 +9,23 @@ import { executable, node22, sessionRelay } from '../../scripts/programs.mjs'
 /** @typedef {'ours' | 'theirs'} Side */
 
 /**
+ * @param {Side} side
+ * @param {string[]} args
+ */
+export const commandLine = (side, args) => [...(side === 'ours' ? [executable] : [node22, sessionRelay]), ...args]
+
+/**
  * Runs one side's executable in `root`, and returns what it printed.
  * @param {Side} side
  * @param {string} root
  * @param {string[]} args
  * @param {string} [input]
+ * @param {(number | null)[]} [accepted] exit codes
  */
-export function command(side, root, args, input) {
-  const [program, ...lead] = side === 'ours' ? [executable] : [node22, sessionRelay]
-  const { status, stdout, stderr } = spawnSync(program, [...lead, ...args], { cwd: root, input, encoding: 'utf8', maxBuffer: 1 << 28 })
-  if (status !== 0) throw new Error(`${side}: ${args.join(' ')} failed: ${stderr}${stdout}`)
+export function command(side, root, args, input, accepted = [0]) {
+  const [program, ...rest] = commandLine(side, args)
+  const { status, stdout, stderr } = spawnSync(program, rest, { cwd: root, input, encoding: 'utf8', maxBuffer: 1 << 28 })
+  if (!accepted.includes(status)) throw new Error(`${side}: ${args.join(' ')} failed: ${stderr}${stdout}`)
   return stdout
 }
 
@@ -52,14 +59,15 @@ export async function loadPeer() {
 }
 
 /**
- * Makes SessionRelay extract from every conversation now, which by default it does six hours after each has ended.
+ * Confirms every conversation now, and not six hours after it has ended. Only then does SessionRelay extract from it.
  * @param {string} root
+ * @param {Side} [side]
  */
-export function confirmAll(root) {
+export function confirmAll(root, side = 'theirs') {
   const file = path.join(root, '.sessionrelay', 'config.json')
   const config = JSON.parse(fs.readFileSync(file, 'utf8'))
   fs.writeFileSync(file, JSON.stringify({ ...config, capture: { ...config.capture, cooldown_hours: 0, idle_threshold_min: 0 } }))
-  command('theirs', root, ['sync'])
-  command('theirs', root, ['sync'])
+  command(side, root, ['sync'])
+  command(side, root, ['sync'])
   fs.writeFileSync(file, JSON.stringify(config))
 }

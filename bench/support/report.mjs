@@ -40,6 +40,13 @@ export function timed(work) {
   return performance.now() - start
 }
 
+/** @param {() => Promise<unknown>} work */
+export async function timedAsync(work) {
+  const start = performance.now()
+  await work()
+  return performance.now() - start
+}
+
 /** @param {(string | number)[]} cells */
 export const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`)
 

@@ -1,0 +1,95 @@
+// What SessionRelay does not offer through the same interface, so that there is only our time to give.
+import fs from 'node:fs'
+import path from 'node:path'
+
+import srelay from '../../index.js'
+import { Memory } from '../../integrations/dsh/memory.js'
+import { command } from '../support/peer.mjs'
+import { median, timed } from '../support/report.mjs'
+
+/** @typedef {import('./arena.mjs').Arena} Arena */
+/** @typedef {Record<string, (n: number) => unknown>} Works */
+
+const TABLE = 'srelay alone, in ms'
+
+/** @param {Arena} arena */
+export async function own(arena) {
+  const ids = await arena.sessionIds()
+  await arena.withLibrary('ours', async () => {
+    for (const [name, work] of Object.entries({ ...functions(arena, ids), ...commands(arena), ...(await provider(arena)) })) {
+      arena.note(TABLE, { [name]: median(Array.from({ length: 5 }, (_, n) => timed(() => work(n)))) })
+    }
+    srelay.close()
+  })
+}
+
+/**
+ * @param {Arena} arena
+ * @param {string[]} ids
+ * @returns {Works}
+ */
+function functions(arena, ids) {
+  const { root, base, queries } = arena
+  /** @type {string[]} */
+  const recorded = []
+  const file = () => path.join(fs.mkdtempSync(path.join(base, 'export-')), 'notes.hop')
+  return {
+    '`resolveProject()`': () => srelay.resolveProject({ cwd: root }),
+    '`sync()`, nothing new': () => srelay.sync(root),
+    '`sync()`, one new turn': () => (arena.addTurn(), srelay.sync(root)),
+    '`recall()`': (n) => srelay.recall(root, queries.question[n]),
+    '`list()`, 20': () => srelay.list(root, { limit: 20 }),
+    '`show()`': (n) => srelay.show(root, ids[n]),
+    '`decisions()`, 200': () => srelay.decisions(root, { limit: 200 }),
+    '`history()`': (n) => srelay.history(root, arena.file(n)),
+    '`related()`': (n) => srelay.related(root, ids[n]),
+    '`record()`': (n) => recorded.push(srelay.record(root, `Service ${n} retries ${Date.now()} times at most`).id),
+    '`pin()`': (n) => srelay.pin(root, recorded[n]),
+    '`retract()`': (n) => srelay.retract(root, recorded[n]),
+    '`deposit()`': (n) => srelay.deposit(root, { title: `Move service ${n}`, handoffNote: 'Run the replay test first.' }),
+    '`pull()`': () => srelay.pull(root, { latest: true }),
+    '`orient()`': () => srelay.orient(root),
+    '`exportHandoff()`, the notes': () => srelay.exportHandoff(root, { source: 'note', output: file() }),
+    '`callTool()`, a search': (n) => srelay.callTool('srelay_search', { query: queries.question[n] }, { cwd: root }),
+  }
+}
+
+/**
+ * @param {Arena} arena
+ * @returns {Works}
+ */
+function commands(arena) {
+  const { root, queries } = arena
+  /** @type {(event: string, more?: object) => unknown} */
+  const hook = (event, more) => command('ours', root, ['hook', event, '--host', 'claude-code'], JSON.stringify({ cwd: root, session_id: 'going-on', ...more }))
+  return {
+    '`brief`': () => command('ours', root, ['brief']),
+    '`record`': (n) => command('ours', root, ['record', `Worker ${n} waits ${Date.now()} ms`]),
+    '`hook prompt-submit`': (n) => hook('prompt-submit', { prompt: queries.question[n] }),
+    '`hook log-tool`': (n) => hook('log-tool', { tool_name: 'Read', tool_input: { file_path: arena.file(n) } }),
+    '`hook agent-stop`, one new turn': () => (arena.addTurn(), hook('agent-stop')),
+  }
+}
+
+/**
+ * What the DSH plugin does, without yielding, each time that a model step is prepared.
+ * @param {Arena} arena
+ * @returns {Promise<Works>}
+ */
+async function provider({ root, queries }) {
+  const [memory, agent] = dshConversation(root)
+  await memory.start(agent)
+  return {
+    'DSH provider, a step': () => memory.textFor(agent),
+    'DSH provider, a step after a prompt': (n) => (memory.notePrompt(agent, typed(queries.question[n])), memory.textFor(agent)),
+  }
+}
+
+/**
+ * @param {string} root
+ * @returns {[Memory, { session: object }]} the plugin's state, and an agent that works in `root`
+ */
+export const dshConversation = (root) => [new Memory({ get() {} }, srelay), { session: { header: { id: 'bench', cwd: root } } }]
+
+/** @param {string} text */
+export const typed = (text) => ({ source: { kind: 'user' }, content: [{ text }] })
