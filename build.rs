@@ -1,9 +1,13 @@
-//! Packs jieba's dictionary into an `fst`, so that no process has to load all of it (see `text::segment`).
+//! Packs jieba's dictionary in the form that `text::dictionary` searches in place.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
+
+use integer_encoding::VarInt;
+
+const BLOCK_WORDS: usize = 32;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -18,13 +22,32 @@ fn main() -> Result<()> {
     for line in dictionary.lines() {
         let mut fields = line.split_whitespace();
         if let (Some(word), Some(frequency)) = (fields.next(), fields.next()) {
-            frequencies.insert(word, frequency.parse::<u64>()?);
+            frequencies.insert(word.encode_utf16().collect::<Vec<_>>(), frequency.parse::<u32>()?);
         }
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("dictionary-total.rs"), frequencies.values().sum::<u64>().to_string())?;
-    fs::write(out.join("dictionary.fst"), fst::Map::from_iter(frequencies)?.as_fst().as_bytes())?;
+    let (index, words) = pack(&frequencies);
+    fs::write(out.join("dictionary-total.rs"), frequencies.values().sum::<u32>().to_string())?;
+    fs::write(out.join("dictionary-index"), index)?;
+    fs::write(out.join("dictionary-words"), words)?;
     Ok(())
+}
+
+fn pack(frequencies: &BTreeMap<Vec<u16>, u32>) -> (Vec<u8>, Vec<u8>) {
+    let (mut index, mut words) = (Vec::new(), Vec::new());
+    for block in frequencies.iter().collect::<Vec<_>>().chunks(BLOCK_WORDS) {
+        index.extend([0, 1].iter().flat_map(|&at| block[0].0.get(at).unwrap_or(&0).to_be_bytes()));
+        index.extend((words.len() as u32).to_be_bytes());
+        let mut previous: &[u16] = &[];
+        for &(word, frequency) in block {
+            let kept = word.iter().zip(previous).take(7).take_while(|(a, b)| a == b).count();
+            words.push((kept << 5 | (word.len() - kept)) as u8);
+            words.extend(word[kept..].iter().flat_map(|unit| unit.to_be_bytes()));
+            words.extend(frequency.encode_var_vec());
+            previous = word;
+        }
+    }
+    (index, words)
 }
 
 /// jieba-rs cannot list its words, so they are read from its source folder.

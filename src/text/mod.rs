@@ -3,6 +3,7 @@
 //! There are two tokenizers. [`SearchText`] writes the column that SessionRelay searches, exactly as it would.
 //! [`terms`] feeds our own index. [`redact`] runs before anything is stored, and again on what is shown.
 
+mod dictionary;
 mod redact;
 mod search_text;
 mod segment;

@@ -2,14 +2,10 @@
 //! starts empty and learns only the words that could occur in the text at hand. The cuts are identical.
 
 use foldhash::HashSet;
-use fst::raw::{Fst, Node, Output};
 use jieba_rs::Jieba;
-use once_cell::sync::Lazy;
 
-static DICTIONARY: Lazy<Fst<&[u8]>> = Lazy::new(|| {
-    Fst::new(&include_bytes!(concat!(env!("OUT_DIR"), "/dictionary.fst"))[..]).expect("build.rs wrote a valid fst")
-});
-const TOTAL_FREQUENCY: usize = include!(concat!(env!("OUT_DIR"), "/dictionary-total.rs"));
+use super::dictionary::{self, TOTAL_FREQUENCY};
+
 /// Carries the frequency of all words not learnt yet, since jieba's probabilities depend on the total.
 const UNMATCHABLE: &str = "\u{1}";
 
@@ -49,44 +45,27 @@ impl Segmenter {
             if !self.learnt.insert((first, second)) {
                 continue;
             }
-            if second == '\0' || self.learnt.insert((first, '\0')) {
-                self.learn_prefix(first.to_string(), false);
+            if second != '\0' && self.learnt.insert((first, '\0')) {
+                self.learn_pair(first, '\0');
             }
-            if second != '\0' {
-                self.learn_prefix(String::from_iter([first, second]), true);
-            }
+            self.learn_pair(first, second);
         }
         if self.learnt_frequency != before {
             self.jieba.add_word(UNMATCHABLE, Some(TOTAL_FREQUENCY - self.learnt_frequency), None);
         }
     }
 
-    fn learn_prefix(&mut self, prefix: String, with_longer: bool) {
-        let found = prefix.bytes().try_fold((DICTIONARY.root(), Output::zero()), |(node, output), byte| {
-            let step = node.transition(node.find_input(byte)?);
-            Some((DICTIONARY.node(step.addr), output.cat(step.out)))
-        });
-        if let Some((node, output)) = found {
-            self.learn_from(node, output, &mut prefix.into_bytes(), with_longer);
-        }
-    }
-
-    fn learn_from(&mut self, node: Node, output: Output, word: &mut Vec<u8>, with_longer: bool) {
-        if node.is_final() {
-            let frequency = output.cat(node.final_output()).value() as usize;
-            self.jieba.add_word(&String::from_utf8_lossy(word), Some(frequency), None);
+    fn learn_pair(&mut self, first: char, second: char) {
+        for (word, frequency) in dictionary::words_from(first, second) {
+            self.jieba.add_word(&word, Some(frequency), None);
             self.learnt_frequency += frequency;
-        }
-        for step in node.transitions().take_while(|_| with_longer) {
-            word.push(step.inp);
-            self.learn_from(DICTIONARY.node(step.addr), output.cat(step.out), word, true);
-            word.pop();
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use once_cell::sync::Lazy;
     use proptest::prelude::*;
 
     use super::*;
