@@ -93,8 +93,6 @@ pub struct Status {
     pub bytes: u64,
     pub recent: Vec<Session>,
     pub withheld: Option<Withheld>,
-    /// Transcripts kept out by an ignore rule or because they were forgotten.
-    pub ignored: u32,
 }
 
 impl Status {
@@ -137,6 +135,5 @@ pub fn status(root: &Path) -> Result<Status> {
         withheld: Withheld::of(&library)?,
         bytes: file.metadata().map_err(Error::io(&file))?.len(),
         recent: library.sessions(&Filter::default(), Some(3))?,
-        ignored: library.blocked_count()?,
     })
 }

@@ -3,6 +3,7 @@
 //! [`sync`] lists the transcripts that changed (`plan`), reads and tokenizes them on other threads (`prepare`), and
 //! writes each chunk with its cursor (`store`), repairing what SessionRelay stored first (`merge`).
 
+mod glance;
 mod ignore_rules;
 mod ingest;
 pub mod lifecycle;
@@ -13,12 +14,13 @@ mod store;
 mod survey;
 
 use std::fs::{File, TryLockError};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+pub use glance::catch_up;
 pub use ignore_rules::{IGNORE_FILE, IgnoreRules};
 pub use ingest::{Ingested, LARGEST_INGEST, ingest, read_conversation};
 pub use plan::{check_sources, remember_roots};
@@ -84,6 +86,9 @@ pub struct SyncReport {
     pub judge: lifecycle::Judged,
     /// `false` if the budget ran out first.
     pub complete: bool,
+    /// The files and folders where the next change is likely to show.
+    #[serde(skip)]
+    pub lively: Vec<PathBuf>,
 }
 
 /// In bytes of transcript.

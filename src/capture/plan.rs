@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{IgnoreRules, SyncOptions, SyncReport};
+use super::{IgnoreRules, SyncOptions, SyncReport, glance};
 use crate::library::{Library, Stamp};
 use crate::project::Territory;
 use crate::sources::{Context, SOURCES, Source, Transcript};
@@ -128,7 +128,9 @@ pub fn changed(
     };
     let mut changed = Vec::new();
     for &source in SOURCES.iter().filter(|source| is_wanted(source.id())) {
-        let store = source.store(context).filter(|it| time::now_ms().abs_diff(it.modified_ms) > SettledStore::TICK_MS);
+        let store = source.store(context);
+        report.lively.extend(store.iter().flat_map(|it| ["", "-wal"].map(|log| format!("{}{log}", it.locator).into())));
+        let store = store.filter(|it| time::now_ms().abs_diff(it.modified_ms) > SettledStore::TICK_MS);
         let mut store = store.map(|store| SettledStore::new(library, store)).transpose()?;
         if store.as_ref().map(|store| store.is_saved(library, source)).transpose()? == Some(true) {
             continue;
@@ -138,9 +140,9 @@ pub fn changed(
             report.warnings.push(format!("{} was not read: {error}", source.id()));
             Vec::new()
         });
-        let stamps = if transcripts.is_empty() { HashMap::default() } else { library.stamps(source.id())? };
-        for transcript in transcripts {
-            let before = stamps.get(&transcript.locator).copied();
+        report.lively.extend(glance::lively(&source.locations(context), &transcripts));
+        let stamps = library.stamps(source.id(), transcripts.iter().map(|it| it.locator.as_str()))?;
+        for (transcript, before) in transcripts.into_iter().zip(stamps) {
             let is_recent = options.changed_after_ms.is_none_or(|after| transcript.modified_ms >= after);
             if before != Some(transcript.stamp) {
                 store = None;

@@ -7,7 +7,7 @@ use crate::conversation::{Conversation, log};
 use crate::hooks::{self, Payload, background};
 use crate::install::Host;
 use crate::project::Places;
-use crate::{Result, catch_panic, handoff};
+use crate::{Result, catch_panic, handoff, library};
 
 const LOG_TOOL_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -30,6 +30,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         log_tool(args, context);
         return Ok(());
     }
+    let _kept = library::keep_all_open();
     let Context { places, out, .. } = context;
     let payload = if stdin().is_terminal() { Ok(Payload::default()) } else { Payload::read(stdin().lock()) };
     let host = args.host.as_deref().map(str::parse::<Host>).transpose();

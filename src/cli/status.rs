@@ -25,7 +25,7 @@ fn as_json(status: &Status, scope: Option<&Scope>) -> Value {
     let more = json!({
         "daemon": { "alive": pid.is_some() || watch::is_watched(&status.root), "pid": pid, "service": "not needed" },
         "notes": status.counts.by_source.get("note").unwrap_or(&0),
-        "ignoredByRules": status.ignored,
+        "ignoredByRules": status.counts.ignored,
         "recent": recent.collect::<Value>(),
     });
     shapes::with(shapes::totals(status, scope), more)
@@ -39,7 +39,7 @@ fn as_prose(status: &Status, scope: Option<&Scope>) -> String {
         format!("Sessions  {}", if sources.is_empty() { "none; run `srelay sync`".into() } else { sources.join(", ") }),
         format!("Messages  {} in {} MB", status.counts.messages, status.megabytes()),
     ];
-    lines.extend((status.ignored > 0).then(|| format!("Ignored   {} conversation(s)", status.ignored)));
+    lines.extend((status.counts.ignored > 0).then(|| format!("Ignored   {} conversation(s)", status.counts.ignored)));
     lines.extend(scope.is_some_and(Scope::narrows).then(|| format!("Scope     {}", super::scope::as_prose(scope))));
     lines.extend(status.recent.iter().map(|session| format!("Recent    {}", session_line(session))));
     lines.join("\n")

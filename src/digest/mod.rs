@@ -36,7 +36,7 @@ pub fn fresh(folder: &Path) -> Result<Reader> {
         return Ok(reader);
     }
     drop(reader);
-    catch_up(&Library::writer(folder)?, None)?;
+    catch_up(&*Library::writer(folder)?, None)?;
     library::reader(folder)
 }
 

@@ -22,12 +22,19 @@ pub struct Seen {
 }
 
 impl Library {
-    /// The stamp of each of a source's transcripts when it was last read to its end, by locator.
-    pub fn stamps(&self, source: &str) -> Result<HashMap<String, Stamp>> {
-        let sql = "SELECT locator, size, stamp FROM srelay_cursors WHERE source = ?";
-        let stamps =
-            self.rows(sql, [source], |row| Ok((row.get(0)?, Stamp { size: row.get(1)?, changed: row.get(2)? })))?;
-        Ok(stamps.into_iter().collect())
+    /// The stamp of each of these transcripts when it was last read to its end.
+    pub fn stamps<'a>(&self, source: &str, locators: impl Iterator<Item = &'a str>) -> Result<Vec<Option<Stamp>>> {
+        let locators: Vec<&[u8]> = locators.map(str::as_bytes).collect();
+        let mut saved: HashMap<&[u8], Option<Stamp>> = locators.iter().map(|&locator| (locator, None)).collect();
+        if !saved.is_empty() {
+            self.scan("SELECT locator, size, stamp FROM srelay_cursors WHERE source = ?", [source], |row| {
+                if let Some(stamp) = saved.get_mut(row.get_ref(0)?.as_bytes().unwrap_or_default()) {
+                    *stamp = Some(Stamp { size: row.get(1)?, changed: row.get(2)? });
+                }
+                Ok(true)
+            })?;
+        }
+        Ok(locators.iter().map(|locator| saved[locator]).collect())
     }
 
     pub fn cursor(&self, source: &str, locator: &str) -> Result<Option<(Stamp, String)>> {
@@ -72,10 +79,5 @@ impl Library {
     pub fn seen(&self, key: i64) -> Result<Option<Seen>> {
         let sql = "SELECT session, seq FROM srelay_seen WHERE key = ?";
         self.row(sql, [key], |row| Ok(Seen { session: row.get(0)?, seq: row.get(1)? }))
-    }
-
-    /// Transcripts that are kept out by an ignore rule or because they were forgotten.
-    pub fn blocked_count(&self) -> Result<u32> {
-        Ok(self.value("SELECT count(*) FROM srelay_cursors WHERE state ->> 'blocked'", [])?.unwrap_or_default())
     }
 }

@@ -79,6 +79,10 @@ impl Library {
         self.rows(&format!("SELECT {COLUMNS} FROM srelay_documents ORDER BY id"), [], read)
     }
 
+    pub fn document_count(&self) -> Result<u32> {
+        Ok(self.value("SELECT count(*) FROM srelay_documents", [])?.unwrap_or_default())
+    }
+
     pub fn live_document_ids(&self) -> Result<Vec<u32>> {
         self.rows("SELECT id FROM srelay_documents", [], |row| row.get(0))
     }

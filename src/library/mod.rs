@@ -1,7 +1,7 @@
 //! `relay.sqlite`, and the only SQL in the crate.
 //!
-//! A [`Library`] is one connection. [`Library::writer`] opens one for a piece of work and closes it afterwards;
-//! [`reader`] lends one that a long-lived host keeps for a moment. Each other file adds the methods for one table.
+//! A [`Library`] is one connection. [`Library::writer`] and [`reader`] lend one for a piece of work, and a long-lived
+//! host keeps it for a moment afterwards. Each other file adds the methods for one table.
 
 mod annotations;
 mod archive;
@@ -47,7 +47,7 @@ pub use filter::Filter;
 pub use items::{Closure, Item, ItemQuery, Kind, NewItem, Origin};
 pub use messages::{Message, NewMessage, Role};
 pub use packages::{Lead, PACKAGE_SOURCE, PackageRow, Tally};
-pub use pool::{Reader, close_idle, keep_readers_open, reader};
+pub use pool::{Reader, close_idle, keep_all_open, keep_readers_open, reader};
 pub use secrets::cleaned;
 pub use segments::{Block, damaged_index};
 pub use sessions::{Counts, NewSession, Session, SessionNotes, session_id};
@@ -56,8 +56,8 @@ pub use transfers::{Description, Provenance, Transfer};
 
 use crate::Result;
 
-/// SQLite's `data_version`, and the values computed at that version.
-type Cache = (i64, HashMap<TypeId, Arc<dyn Any + Send + Sync>>);
+/// How often other connections and this one have written, and the values computed since.
+type Cache = ((i64, u64), HashMap<TypeId, Arc<dyn Any + Send + Sync>>);
 
 pub struct Library {
     connection: Connection,
@@ -96,8 +96,10 @@ impl Library {
 
     /// Runs `work` in one write transaction, or as part of the one under way.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let result = self.transaction(if self.is_overlay() { "BEGIN" } else { "BEGIN IMMEDIATE" }, work);
+        // A rollback is not counted as a change.
         self.cache.take();
-        self.transaction(if self.is_overlay() { "BEGIN" } else { "BEGIN IMMEDIATE" }, work)
+        result
     }
 
     /// Runs `work` on one unchanging view of the library.
@@ -125,7 +127,7 @@ impl Library {
         fits: impl FnOnce(&T) -> bool,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        let version = self.value("PRAGMA data_version", [])?.unwrap_or_default();
+        let version = (self.value("PRAGMA data_version", [])?.unwrap_or_default(), self.connection.total_changes());
         if self.cache.borrow().0 != version {
             self.cache.replace((version, HashMap::new()));
         }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Access, Library};
-use crate::project::{Tracked, library_file, memory_folder, require_library};
+use super::{Access, Library, Reader, pool};
+use crate::project::{Tracked, library_file, memory_folder};
 use crate::{Error, Result};
 
 const SESSIONRELAY_SCHEMA: &str = include_str!("migrations/sessionrelay.sql");
@@ -48,32 +48,42 @@ impl Library {
     }
 
     /// Opens the library that owns `folder` for writing, and brings its schema up to date.
-    pub fn writer(folder: &Path) -> Result<Self> {
+    pub fn writer(folder: &Path) -> Result<Reader> {
         Self::writer_within(folder, None)
     }
 
     /// [`Self::writer`], but one that gives [`Error::Busy`] once it has waited `patience` for another.
-    pub fn writer_within(folder: &Path, patience: Option<Duration>) -> Result<Self> {
-        let root = require_library(folder)?;
-        super::close_idle(Some(&root));
-        let mut library = Self::open(&root)?;
-        if let Some(patience) = patience {
-            library.connection.busy_timeout(patience.min(Duration::from_secs(30)))?;
-        }
+    pub fn writer_within(folder: &Path, patience: Option<Duration>) -> Result<Reader> {
+        let mut library = pool::lend(folder, Self::is_writer, |root| Self::open_for_writing(root, patience))?;
+        library.set_patience(patience)?;
+        library.resume_wipe()?;
+        Ok(library)
+    }
+
+    fn set_patience(&mut self, patience: Option<Duration>) -> Result<()> {
+        Ok(match patience {
+            Some(patience) => self.connection.busy_timeout(patience.min(Duration::from_secs(30))),
+            None => self.connection.busy_handler(Some(wait_for_lock)),
+        }?)
+    }
+
+    fn open_for_writing(root: &Path, patience: Option<Duration>) -> Result<Self> {
+        pool::close_idle(Some(root));
+        let mut library = Self::open(root)?;
+        library.set_patience(patience)?;
         let version = library.checked_version()?;
         if library.is_read_only()? {
             return Err(Error::ReadOnly);
         }
         library.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")?;
         if version < VERSION {
-            crate::project::protect_memory_folder(&root)?;
+            crate::project::protect_memory_folder(root)?;
             library.migrate_and_restore(&if version == 0 { library.lost_to_rebuild()? } else { Vec::new() })?;
         }
         if !library.tracked.has_library() {
             library.tracked.note_own();
         }
         library.access = Access::Write;
-        library.resume_wipe()?;
         Ok(library)
     }
 

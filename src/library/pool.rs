@@ -1,8 +1,8 @@
-//! Keeps read connections open for a moment in a long-lived host. Only for a moment, because an open file stops
+//! Keeps connections open for a moment in a long-lived host. Only for a moment, because an open file stops
 //! a Windows user from moving or deleting the project.
 
 use std::fs;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -15,7 +15,8 @@ use crate::{Result, files};
 
 const IDLE: Duration = Duration::from_secs(1);
 
-static ENABLED: AtomicBool = AtomicBool::new(false);
+static KEEPS_READERS: AtomicBool = AtomicBool::new(false);
+static KEEPS_WRITERS: AtomicBool = AtomicBool::new(false);
 static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), has_reaper: false });
 
 struct Pool {
@@ -25,32 +26,61 @@ struct Pool {
 
 struct Connected {
     library: Library,
-    /// The database and its log as they were at opening. SQLite would not notice them being replaced.
+    /// The database and its log as this connection knew them. SQLite would not notice them being replaced.
     files: [Option<FileState>; 2],
 }
 
-/// Identity, size and time of last change.
-type FileState = (i64, u64, i64);
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct FileState {
+    identity: u64,
+    size: u64,
+    /// When its content last changed, and when anything about it did.
+    changed: (i64, i64),
+}
 
-/// A library lent for reading.
+/// A library on loan. Dropping it closes the connection, or keeps it for the next call.
 pub struct Reader(Option<Connected>);
 
 /// For hosts that live long enough to read again.
 pub fn keep_readers_open() {
-    ENABLED.store(true, Ordering::Relaxed);
+    KEEPS_READERS.store(true, Ordering::Relaxed);
+}
+
+/// Keeps writers open too, until this is dropped, so that an answer need not wait for the log to be emptied.
+#[must_use]
+pub fn keep_all_open() -> impl Drop {
+    struct Kept;
+    impl Drop for Kept {
+        fn drop(&mut self) {
+            KEEPS_WRITERS.store(false, Ordering::Relaxed);
+            close_idle(None);
+        }
+    }
+    keep_readers_open();
+    KEEPS_WRITERS.store(true, Ordering::Relaxed);
+    Kept
 }
 
 /// Opens the library that owns `folder`, without changing it or waiting for a writer.
 pub fn reader(folder: &Path) -> Result<Reader> {
-    if let Some(connected) = take_idle(folder) {
+    lend(folder, |_| true, Library::open_for_reading)
+}
+
+/// A connection that is idle and `fits`, or else a new one.
+pub(super) fn lend(
+    folder: &Path,
+    fits: fn(&Library) -> bool,
+    open: impl FnOnce(&Path) -> Result<Library>,
+) -> Result<Reader> {
+    if let Some(connected) = take_idle(folder, fits) {
         return Ok(Reader(Some(connected)));
     }
     let root = require_library(folder)?;
-    if let Some(connected) = take_idle(&root) {
+    if let Some(connected) = take_idle(&root, fits) {
         return Ok(Reader(Some(connected)));
     }
     let [database, _] = file_states(&root);
-    let library = Library::open_for_reading(&root)?;
+    let library = open(&root)?;
     let [_, log] = file_states(&root);
     Ok(Reader(Some(Connected { library, files: [database, log] })))
 }
@@ -64,10 +94,10 @@ fn pool() -> MutexGuard<'static, Pool> {
     POOL.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn take_idle(root: &Path) -> Option<Connected> {
+fn take_idle(root: &Path, fits: fn(&Library) -> bool) -> Option<Connected> {
     let (_, connected) = {
         let mut pool = pool();
-        let position = pool.idle.iter().position(|(_, connected)| connected.library.root == root)?;
+        let position = pool.idle.iter().position(|(_, it)| it.library.root == root && fits(&it.library))?;
         pool.idle.swap_remove(position)
     };
     (connected.files == file_states(root)).then_some(connected)
@@ -77,14 +107,14 @@ fn file_states(root: &Path) -> [Option<FileState>; 2] {
     let state = |path: PathBuf| {
         let metadata = fs::metadata(path).ok()?;
         #[cfg(unix)]
-        let identity = {
+        let (identity, status_changed) = {
             use std::os::unix::fs::MetadataExt;
-            metadata.ino() as i64 ^ metadata.ctime_nsec() << 32
+            (metadata.ino(), metadata.ctime_nsec())
         };
         // Windows does not let an open database be deleted or renamed over.
         #[cfg(not(unix))]
-        let identity = 0;
-        Some((identity, metadata.len(), files::modified_ns(&metadata)))
+        let (identity, status_changed) = (0, 0);
+        Some(FileState { identity, size: metadata.len(), changed: (files::modified_ns(&metadata), status_changed) })
     };
     let database = library_file(root);
     let log = log_file(&database);
@@ -104,6 +134,21 @@ fn reap() {
     }
 }
 
+impl Connected {
+    fn is_worth_keeping(&mut self) -> bool {
+        let is_writer = self.library.is_writer();
+        if !(if is_writer { &KEEPS_WRITERS } else { &KEEPS_READERS }).load(Ordering::Relaxed) {
+            return false;
+        }
+        let identity = |files: &[Option<FileState>; 2]| files[0].map(|database| database.identity);
+        let opened = identity(&self.files);
+        if is_writer {
+            self.files = file_states(&self.library.root);
+        }
+        identity(&self.files) == opened && self.library.connection.is_autocommit()
+    }
+}
+
 impl Deref for Reader {
     type Target = Library;
 
@@ -112,10 +157,15 @@ impl Deref for Reader {
     }
 }
 
+impl DerefMut for Reader {
+    fn deref_mut(&mut self) -> &mut Library {
+        &mut self.0.as_mut().expect("present until dropped").library
+    }
+}
+
 impl Drop for Reader {
     fn drop(&mut self) {
-        let is_reusable = |it: &Connected| ENABLED.load(Ordering::Relaxed) && it.library.connection.is_autocommit();
-        if let Some(connected) = self.0.take().filter(is_reusable) {
+        if let Some(connected) = self.0.take_if(Connected::is_worth_keeping) {
             let mut pool = pool();
             pool.has_reaper = pool.has_reaper || std::thread::Builder::new().spawn(reap).is_ok();
             if pool.has_reaper {

@@ -1,6 +1,7 @@
 //! The `sessions` table: one row a conversation or note.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rusqlite::{Row, params};
 use serde::Serialize;
@@ -61,6 +62,8 @@ pub struct Counts {
     pub by_state: BTreeMap<String, u32>,
     pub by_source: BTreeMap<String, u32>,
     pub messages: u32,
+    /// Transcripts that are kept out by an ignore rule or because they were forgotten.
+    pub ignored: u32,
 }
 
 pub(super) const COLUMNS: &str = "s.id, s.source, s.source_session_id, s.state, s.origin, s.title, s.created_at, \
@@ -220,7 +223,12 @@ impl Library {
     }
 
     pub fn counts(&self) -> Result<Counts> {
-        let mut counts = Counts::default();
+        self.snapshot(|| self.cached(|_| true, || self.count_sessions())).map(Arc::unwrap_or_clone)
+    }
+
+    fn count_sessions(&self) -> Result<Counts> {
+        let ignored = self.value(r#"SELECT count(*) FROM srelay_cursors WHERE instr(state, '"blocked":true')"#, [])?;
+        let mut counts = Counts { ignored: ignored.unwrap_or_default(), ..Counts::default() };
         self.scan("SELECT state, source, count(*), sum(message_count) FROM sessions GROUP BY 1, 2", [], |row| {
             let sessions: u32 = row.get(2)?;
             *counts.by_state.entry(row.get(0)?).or_default() += sessions;

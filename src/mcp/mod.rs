@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::project::{Places, binding};
 use crate::tools::{self, Access, Host, Stop};
-use crate::{Error, Result, time};
+use crate::{Error, Result, library, time};
 pub use locate::Locator;
 
 /// An agent is waiting. What is left of a long history is read by the next calls.
@@ -38,6 +38,7 @@ struct Server {
 
 /// Serves one client until it closes stdin. With no `scope`, a binding ends with the connection.
 pub fn serve(places: &Places, locator: Locator, scope: Option<&str>) -> Result<()> {
+    let _kept = library::keep_all_open();
     let own_scope = format!("mcp-{}-{}", std::process::id(), time::now_ms());
     let server = Server { places: places.clone(), locator, scope: scope.unwrap_or(&own_scope).to_owned() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
@@ -72,6 +73,7 @@ impl Server {
             let error = match tools::call(name, args, &context) {
                 Ok(result) => return Ok(result),
                 Err(Stop::Failed(error)) => error,
+                Err(Stop::Shaped(failure)) => return Err(failure),
                 Err(Stop::Ask(confirm)) => {
                     let refused = |message| json!({ "ok": false, "error": "not_confirmed", "message": message });
                     consent::ask(&self.places, &self.scope, client, &confirm).await.map_err(refused)?;
@@ -84,8 +86,6 @@ impl Server {
                     found.failure(&self.places, &format!("invalid_project:{given}"), &error)
                 }
                 (Error::NoLibrary(_), None) => found.failure(&self.places, "unresolved_project", &error),
-                // A tool may word its own failure as JSON, as Relay's tools do.
-                (Error::BadInput(message), _) if let Ok(failure @ Value::Object(_)) = message.parse() => failure,
                 _ => json!({ "ok": false, "error": error.code(), "message": error.to_string() }),
             });
         }

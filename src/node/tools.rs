@@ -90,6 +90,7 @@ pub fn call_tool(env: Env, name: String, args: Option<Unknown>, context: Option<
     Ok(match call(|| Ok(table::call(&name, &args, &context)))? {
         Ok(payload) => ToolResult { ok: true, payload: Some(payload), error: None, confirm: None },
         Err(Stop::Failed(error)) => refused(error.to_string(), None),
+        Err(Stop::Shaped(failure)) => refused(failure.to_string(), None),
         Err(Stop::Ask(confirm)) => {
             let table::Confirm { question, detail, accept, decline, token } = *confirm;
             let error = "this needs the user's consent, so nothing was changed".into();

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 
-use super::catalog::Catalog;
 use super::query::{Form, Query};
 use crate::brief::{self, BriefOptions};
 use crate::index::{DECISION_MARK, Index};
@@ -101,7 +100,7 @@ fn bearing_on(library: &Library, prompt: &str) -> Result<Vec<Item>> {
         return Ok(Vec::new());
     }
     // A word that runs through a large share of the project's decisions points at none of them.
-    let sessions = Catalog::of(library)?.len().max(30) as f32;
+    let sessions = library.document_count()?.max(30) as f32;
     let focus = |clue: &Clue| ((sessions / clue.documents.len() as f32).ln() / 10f32.ln()).min(1.0);
     let mut promise: HashMap<u32, f32> = HashMap::default();
     for clue in &clues {

@@ -8,10 +8,9 @@ use serde_json::Value;
 
 use super::params::Args;
 use super::{Access, Host, Tool, size};
-use crate::capture::{self, SyncOptions};
 use crate::project::{self, Places, Status, binding, paths};
 use crate::text::shorten;
-use crate::{Error, Result, catch_panic};
+use crate::{Error, Result, capture, catch_panic};
 
 const MOST_CANDIDATES: usize = 5;
 
@@ -45,6 +44,8 @@ pub struct Confirm {
 #[derive(Debug)]
 pub enum Stop {
     Failed(Error),
+    /// A failure in the shape that the tool's callers expect.
+    Shaped(Value),
     Ask(Box<Confirm>),
 }
 
@@ -89,10 +90,11 @@ impl Call<'_> {
             None => self.current_root()?,
         };
         if let Some(budget) = self.context.catch_up {
-            let options = SyncOptions { budget: Some(budget), ..SyncOptions::default() };
-            self.warning.set(match capture::sync(&self.context.places, &root, &options, &mut |_| {}) {
-                Ok(report) if report.complete => None,
-                Ok(_) => Some("Older conversations are still being read; ask again to include more of them.".into()),
+            self.warning.set(match capture::catch_up(&self.context.places, &root, budget) {
+                Ok(true) => None,
+                Ok(false) => {
+                    Some("Older conversations are still being read; ask again to include more of them.".into())
+                }
                 Err(error) => Some(format!("The newest conversations may be missing: {error}")),
             });
         }

@@ -180,7 +180,7 @@ fn deposit(call: &Call) -> Result<Value, Stop> {
     };
     match handoff::deposit(&caller(call)?, input) {
         Err(Error::BadInput(message)) if message.starts_with(SNAPSHOT_FAULT) => {
-            Err(Error::BadInput(json!({ "error": "invalid_context_snapshot", "message": message }).to_string()).into())
+            Err(Stop::Shaped(json!({ "error": "invalid_context_snapshot", "message": message })))
         }
         deposited => Ok(json!(deposited?.pulled)),
     }

@@ -65,6 +65,10 @@ pub fn fit_failure(stop: Stop) -> Stop {
     match stop {
         Stop::Failed(Error::BadInput(message)) => Error::BadInput(short(message)).into(),
         Stop::Failed(Error::NotFound(message)) => Error::NotFound(short(message)).into(),
+        Stop::Shaped(mut failure) => {
+            squeeze(&mut failure, SQUEEZED_LIST);
+            Stop::Shaped(failure)
+        }
         other => other,
     }
 }

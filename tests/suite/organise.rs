@@ -197,7 +197,7 @@ fn an_ignored_conversation_never_enters_not_even_by_hand() {
             world.sync();
         }
         assert_eq!((save(&world, "pay").saved, world.sessions().len()), (0, 0), "{rule}");
-        assert_eq!(sessions::status(&world.root).unwrap().ignored, 1);
+        assert_eq!(sessions::status(&world.root).unwrap().counts.ignored, 1);
     }
 }
 
