@@ -32,9 +32,15 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(bytes)?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        put_in_place(draft, path)
     };
     write().map_err(Error::io(path))
+}
+
+/// Renames `draft` over `path`. On Windows its own `persist` would fail while another process reads the old file.
+pub fn put_in_place(draft: tempfile::NamedTempFile, path: &Path) -> std::io::Result<()> {
+    let draft = draft.into_temp_path().keep()?;
+    fs::rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -12,7 +12,7 @@
 //! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
-//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`], `net` |
+//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`], [`process`], `net` |
 
 pub mod brief;
 pub mod capture;
@@ -38,6 +38,7 @@ pub mod net;
 #[cfg(feature = "node")]
 pub mod node;
 pub mod organise;
+pub mod process;
 pub mod project;
 pub mod search;
 pub mod sessions;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::text::{self, one_line, redact};
 use crate::{Error, Result};
@@ -44,7 +44,7 @@ impl<'a> Git<'a> {
     }
 
     pub fn run(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let mut command = Command::new("git");
+        let mut command = crate::process::command("git");
         command.current_dir(self.folder).args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(args);
         for name in LOCATORS {
             command.env_remove(name);

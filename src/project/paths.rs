@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The absolute path with symlinks resolved, as far as it exists.
 pub fn canonical(path: &Path) -> PathBuf {
-    if let Ok(real) = dunce::canonicalize(path) {
+    if let Some(real) = real_path(path) {
         return real;
     }
     let mut absolute = PathBuf::new();
@@ -17,8 +17,15 @@ pub fn canonical(path: &Path) -> PathBuf {
             absolute.push(component);
         }
     }
-    let resolve = |above: &Path| Some(dunce::canonicalize(above).ok()?.join(absolute.strip_prefix(above).ok()?));
+    let resolve = |above: &Path| Some(real_path(above)?.join(absolute.strip_prefix(above).ok()?));
     absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone()).components().collect()
+}
+
+/// dunce drops the verbatim prefix of a drive but not of a share, where no host, shell or Git would spell it.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let real = dunce::canonicalize(path).ok()?;
+    let share = real.to_str().and_then(|real| real.strip_prefix(r"\\?\UNC\"));
+    Some(share.map(|share| format!(r"\\{share}").into()).unwrap_or(real))
 }
 
 /// Whether a path is spelled as on Windows. Judged by its text, since transcripts travel between systems.

@@ -93,7 +93,7 @@ pub fn export(places: &Places, root: &Path, output: &Path, options: &ExportOptio
     let mut exported = Exported { file, format: options.format, session_count: 0, message_count: 0, redaction_hits: 0 };
     let sender = Sender { author: super::team::author(places, &config), project_id: library.project_id(&config)? };
     let ids = library.snapshot(|| write(&library, options, &sender, draft.as_file(), &mut exported))?;
-    draft.persist(&exported.file).map_err(|failure| Error::io(&exported.file)(failure.error))?;
+    crate::files::put_in_place(draft, &exported.file).map_err(Error::io(&exported.file))?;
 
     let is_writable = !library.is_read_only()?;
     drop(library);
