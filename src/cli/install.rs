@@ -1,10 +1,11 @@
 use std::path::Path;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
 use super::Context;
 use super::output::{faint, strong};
-use crate::install::{self, Change, Host, Plan, Setup};
+use crate::install::{self, Change, Host, Plan, Setup, copies};
 use crate::project::{self, paths};
 use crate::{Error, Result};
 
@@ -17,7 +18,8 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Target {
-    /// dsh, zcode, claude-code or codex
+    /// The host to wire or unwire
+    #[arg(ignore_case = true, value_parser = hosts())]
     host: Host,
     /// In the user's settings, for all projects [default]
     #[arg(long, conflicts_with = "project")]
@@ -33,6 +35,12 @@ pub struct Target {
     dry_run: bool,
 }
 
+/// Names the hosts to the help and to completions.
+fn hosts() -> impl TypedValueParser<Value = Host> {
+    let named = |host: Host| PossibleValue::new(host.name()).aliases((host == Host::ClaudeCode).then_some("claude"));
+    PossibleValuesParser::new(Host::ALL.map(named)).try_map(|name| name.parse())
+}
+
 pub fn run(Args { target }: Args, context: &Context) -> Result<()> {
     target.carry_out(context, install::install, "is wired")
 }
@@ -41,6 +49,19 @@ pub fn run(Args { target }: Args, context: &Context) -> Result<()> {
 pub fn global_setup(context: &Context) -> Result<Setup> {
     let executable = paths::canonical(&std::env::current_exe().map_err(Error::io(Path::new("srelay")))?);
     Ok(Setup { places: context.places.clone(), executable, project: None, profiles: Vec::new() })
+}
+
+/// npm runs nothing of ours when it upgrades the package, so the first command of the new release does this.
+pub fn upgrade_copies(context: &Context) {
+    if !std::env::current_exe().is_ok_and(|executable| copies::is_packaged(&executable)) {
+        return;
+    }
+    let plan = global_setup(context).and_then(|setup| copies::upgrade(&setup));
+    match plan.and_then(|plan| plan.apply().map(|_| plan.changes.len())) {
+        Ok(0) => {}
+        Ok(_) => context.out.note("srelay: your hosts get this release when they next start"),
+        Err(error) => context.out.note(&format!("srelay: your hosts keep an earlier release: {error}")),
+    }
 }
 
 impl Target {

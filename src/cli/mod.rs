@@ -5,6 +5,7 @@ mod archive;
 mod attach;
 mod bind;
 mod brief;
+mod completions;
 mod confirm;
 mod context;
 mod correction;
@@ -88,6 +89,7 @@ commands! {
     Doctor => doctor,
     Hook => hook,
     Serve => serve,
+    Completions => completions,
 
     Brief => brief,
     Search => search,
@@ -178,6 +180,9 @@ pub fn main() -> ExitCode {
     let cwd = cli.cwd.unwrap_or_else(|| ".".into());
     let cwd = std::path::absolute(&cwd).unwrap_or(cwd);
     let context = Context { places: Places::from_env(), cwd, scope: cli.scope, out, exit_code: 0.into() };
+    if !matches!(cli.command, Command::Install(_) | Command::Uninstall(_) | Command::Doctor(_)) {
+        install::upgrade_copies(&context);
+    }
     match crate::catch_panic(|| cli.command.run(&context)) {
         Ok(()) => context.exit_code.get().into(),
         Err(error) => {

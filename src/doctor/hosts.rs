@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Check, probe};
-use crate::install::{self, Event, Host, Setup, WiredHook, Wiring, dsh};
+use crate::install::{self, Event, Host, Setup, WiredHook, Wiring, copies, dsh};
 use crate::project::{self, Places, paths};
 use crate::{Result, files};
 
@@ -22,6 +22,9 @@ pub fn examine(setup: &Setup, cwd: &Path, only: Option<Host>) -> Vec<Check> {
     for host in unwired.into_iter().filter(|host| only.is_some() || home_of(&setup.places, *host).is_dir()) {
         let finding = format!("{} is not wired, so its conversations get no brief", host.title());
         checks.push(Check::warning(host.name(), finding, reinstall(host)).fault_if(none_is_wired));
+    }
+    if copies::is_behind(setup) {
+        checks.push(Check::warning("hosts", "hooks run an earlier release", "Run `srelay install <host>` again."));
     }
     if checks.is_empty() {
         let cure = format!("Run `srelay install <host>`, with one of: {}.", Host::ALL.map(Host::name).join(", "));

@@ -77,8 +77,8 @@ fn snake_case(name: &str) -> String {
 /// Comments and layout are kept.
 pub fn edit_server(path: &Path, setup: &Setup, goal: Goal, plan: &mut Plan) -> Result<()> {
     let config = CodexConfig::read(path)?;
-    let program = command::program(&setup.executable)?;
-    let current = CommandLine::direct([program, "serve"]);
+    let program = command::program(setup)?;
+    let current = CommandLine::direct([&*program, "serve"]);
     let mut ours = config.servers();
     if goal == Goal::Wired && ours.is_empty() {
         ours.push((server_entries::NAME.into(), CommandLine::direct([""])));
@@ -105,7 +105,7 @@ pub fn edit_server(path: &Path, setup: &Setup, goal: Goal, plan: &mut Plan) -> R
         }
         let entry =
             servers.entry(name).or_insert(blank.clone()).as_table_like_mut().ok_or_else(|| not_a_table(name))?;
-        entry.insert("command", value(program));
+        entry.insert("command", value(&program));
         entry.insert("args", value(Array::from_iter(["serve"])));
         if setup.project.is_none() {
             let variables = entry.get_mut("env").and_then(Item::as_table_like_mut);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Event, Host};
+use super::{Event, Host, Setup, copies};
 use crate::{Error, Result};
 
 /// Codex on Windows runs a hook in PowerShell or in cmd, and only this spelling calls a quoted path in both.
@@ -12,24 +12,30 @@ const WINDOWS_CALL: &str = "cmd /d /c call ";
 /// The ZCode hooks that SessionRelay installed, and our drop-in for them.
 const HOOK_SCRIPTS: [&str; 3] = ["/statebrief/brief.mjs", "/statebrief/brief-turn.mjs", "/zcode/brief.mjs"];
 
-/// The executable as a settings file can hold it.
-pub fn program(executable: &Path) -> Result<&str> {
-    executable.to_str().ok_or_else(|| {
-        Error::BadInput(format!("the path {} is not Unicode; move srelay to another folder", executable.display()))
+/// The executable that hosts run, as a settings file can hold it.
+pub fn program(setup: &Setup) -> Result<String> {
+    copies::for_hosts(setup).into_os_string().into_string().map_err(|path| {
+        Error::BadInput(format!("the path {} is not Unicode; move srelay to another folder", path.display()))
     })
 }
 
 /// `program` as the first word of a line for the shell that `host` uses.
 pub fn quoted(program: &str, host: Host, on_windows: bool) -> Result<String> {
-    let is_plain = program.chars().all(|it| it.is_ascii_alphanumeric() || r"\/:._-".contains(it));
-    let program = match (on_windows, host) {
-        (true, Host::Codex) if is_plain => return Ok(program.to_owned()),
-        (true, Host::Codex) => return Ok(format!("{WINDOWS_CALL}\"{program}\"")),
-        // Claude Code uses Git Bash there.
-        (true, _) => program.replace('\\', "/"),
-        (false, _) => program.to_owned(),
+    let is_plain = |text: &str| text.chars().all(|it| it.is_alphanumeric() || r"\/:._-".contains(it));
+    let quote = |text: &str| {
+        shlex::try_quote(text).map(String::from).map_err(|error| Error::BadInput(format!("{program}: {error}")))
     };
-    shlex::try_quote(&program).map(Into::into).map_err(|error| Error::BadInput(format!("{program}: {error}")))
+    match (on_windows, host) {
+        (false, _) => quote(program),
+        (true, Host::Codex) if is_plain(program) => Ok(program.to_owned()),
+        (true, Host::Codex) => Ok(format!("{WINDOWS_CALL}\"{program}\"")),
+        // The shell is Git Bash or PowerShell. To the latter a line that starts with a quote is a string, not a command.
+        (true, _) => {
+            let parts =
+                program.split(['\\', '/']).map(|part| if is_plain(part) { Ok(part.into()) } else { quote(part) });
+            Ok(parts.collect::<Result<Vec<_>>>()?.join("/"))
+        }
+    }
 }
 
 /// A hook handler or an MCP server, as the words that it runs.
@@ -52,7 +58,8 @@ impl CommandLine {
             return Self::direct([command].into_iter().chain(args.iter().filter_map(Value::as_str)));
         }
         let line = command.strip_prefix(WINDOWS_CALL).unwrap_or(command);
-        let line = if line.contains(":\\") { line.replace('\\', "/") } else { line.to_owned() };
+        let has_windows_path = line.contains(r":\") || line.trim_start_matches('"').starts_with(r"\\");
+        let line = if has_windows_path { line.replace('\\', "/") } else { line.to_owned() };
         Self { words: shlex::split(&line).unwrap_or_default(), shell_text: Some(command.to_owned()) }
     }
 
@@ -102,12 +109,15 @@ mod tests {
     fn windows_paths_are_written_for_each_shell_and_read_back() {
         let program = r"C:\Users\小 明\srelay.exe";
         assert_eq!(quoted(program, Host::Codex, true).unwrap(), r#"cmd /d /c call "C:\Users\小 明\srelay.exe""#);
-        assert_eq!(quoted(program, Host::ClaudeCode, true).unwrap(), "'C:/Users/小 明/srelay.exe'");
-        assert_eq!(quoted(r"C:\bin\srelay.exe", Host::Codex, true).unwrap(), r"C:\bin\srelay.exe");
-        for host in [Host::Codex, Host::ClaudeCode] {
-            let read = line(&format!("{} hook agent-stop", quoted(program, host, true).unwrap()));
-            assert!(read.is_memory_hook());
-            assert_eq!(read.words[0], "C:/Users/小 明/srelay.exe");
+        assert_eq!(quoted(program, Host::ClaudeCode, true).unwrap(), "C:/Users/'小 明'/srelay.exe");
+        assert_eq!(quoted(r"C:\小明\srelay.exe", Host::Codex, true).unwrap(), r"C:\小明\srelay.exe");
+        for program in [program, r"C:\Users\O'Brien (x)\srelay.exe", r"\\nas\my home\srelay.exe", r"\\nas\a\srelay.exe"]
+        {
+            for host in [Host::Codex, Host::ClaudeCode] {
+                let read = line(&format!("{} hook agent-stop", quoted(program, host, true).unwrap()));
+                assert!(read.is_memory_hook());
+                assert_eq!(read.words[0], program.replace('\\', "/"));
+            }
         }
     }
 

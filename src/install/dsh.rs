@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::settings::JsonSettings;
-use super::{Change, Goal, Plan, Setup};
+use super::{Change, Goal, Plan, Setup, copies};
 use crate::project::{Places, paths};
 use crate::{Error, Result, files};
 
 const BUNDLE: &str = "@srelay/dsh";
 const ADDON: &str = "@srelay/native";
-const ADDON_SCRIPTS: [&str; 3] = ["package.json", "index.js", "loader.js"];
+const ADDON_FILE: &str = "srelay.node";
 /// SessionRelay's plugin registers the same tool names, so the two cannot be loaded together.
 const OLD_BUNDLE: &str = "dsh-srelay-brief";
 const BUNDLES_KEY: [&str; 3] = ["dsh", "profile", "bundles"];
@@ -44,7 +44,7 @@ impl Profile {
     }
 
     fn link(&self) -> PathBuf {
-        self.folder.join("node_modules").join(BUNDLE)
+        self.folder.join("node_modules").join("@srelay").join("dsh")
     }
 
     fn lists(&self, bundle: &str) -> bool {
@@ -139,32 +139,37 @@ pub(super) fn plan(setup: &Setup, goal: Goal) -> Result<Plan> {
     Ok(plan)
 }
 
-/// The writes that would make the installed bundle this release's.
-fn outdated_files(setup: &Setup) -> Result<Vec<Change>> {
-    let bundle = bundle_folder(&setup.places);
-    let mut wanted: Vec<_> = BUNDLE_FILES.map(|(name, text)| (bundle.join(name), text.as_bytes().to_vec())).into();
-    for file in addon_files(&setup.executable)? {
-        let copy = bundle.join("node_modules").join(ADDON).join(file.file_name().unwrap_or_default());
-        wanted.push((copy, fs::read(&file).map_err(Error::io(&file))?));
-    }
-    wanted.retain(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes));
-    Ok(wanted.into_iter().map(|(path, bytes)| Change::Write { path, bytes }).collect())
+fn addon_folder(places: &Places) -> PathBuf {
+    bundle_folder(places).join("node_modules").join("@srelay").join("native")
 }
 
-/// The npm package that this executable came with: a checkout above it, or the sibling of its platform's package.
-fn addon_files(executable: &Path) -> Result<Vec<PathBuf>> {
-    let is_package = |folder: &PathBuf| matches!(files::read_json::<Value>(&folder.join("package.json")), Ok(Some(it)) if it["name"] == ADDON);
-    let addons_in = |folder: &Path| -> Vec<PathBuf> {
-        let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        files.filter(|file| file.extension().is_some_and(|extension| extension == "node")).collect()
+/// The release that last wrote the bundle.
+pub(super) fn installed_version(places: &Places) -> Option<String> {
+    let manifest: Value = files::read_json(&addon_folder(places).join("package.json")).ok()??;
+    manifest["version"].as_str().map(str::to_owned)
+}
+
+/// The changes that would make the installed bundle this release's.
+pub(super) fn outdated_files(setup: &Setup) -> Result<Vec<Change>> {
+    let (bundle, folder) = (bundle_folder(&setup.places), addon_folder(&setup.places));
+    let addon = find_addon(&setup.executable)?;
+    let mut changes = copies::helpers(&setup.executable, &folder)?;
+    changes.extend(copies::copy(&addon, folder.join(ADDON_FILE))?);
+    changes.extend(BUNDLE_FILES.iter().filter_map(|(name, text)| copies::write(bundle.join(name), text)));
+    // The plugin needs none of the package's JavaScript. The version comes last, so that a broken upgrade is repeated.
+    let manifest = json!({ "name": ADDON, "version": copies::VERSION, "main": ADDON_FILE });
+    changes.extend(copies::write(folder.join("package.json"), &format!("{manifest:#}\n")));
+    Ok(changes)
+}
+
+/// The addon that this executable came with: beside it in a package, or at the top of the checkout that built it.
+fn find_addon(executable: &Path) -> Result<PathBuf> {
+    let addon_in = |folder: &Path| {
+        let manifest: Value = files::read_json(&folder.join("package.json")).ok()??;
+        let platform = manifest["name"].as_str()?.strip_prefix(ADDON)?;
+        Some(folder.join(format!("srelay{}.node", platform.replacen('-', ".", 1)))).filter(|file| file.is_file())
     };
-    let found = executable.ancestors().flat_map(|above| [above.to_owned(), above.join(ADDON)]).find(is_package);
-    let files = found.and_then(|package| {
-        let mut folders = [&*package].into_iter().chain(executable.parent());
-        let addon = folders.find_map(|folder| Some(addons_in(folder)).filter(|it| !it.is_empty()))?;
-        Some([addon, ADDON_SCRIPTS.map(|name| package.join(name)).into()].concat())
-    });
-    files.ok_or_else(|| {
+    executable.ancestors().find_map(addon_in).ok_or_else(|| {
         Error::NotFound(format!(
             "the DSH plugin needs the addon, which is not beside {}; run the srelay of `npm install {ADDON}`, \
              or `npm run build` in a checkout",

@@ -9,14 +9,14 @@ use crate::Result;
 
 /// The handler that `install` writes.
 pub fn handler(setup: &Setup, host: Host, event: Event) -> Result<Value> {
-    let program = command::program(&setup.executable)?;
+    let program = command::program(setup)?;
     let args = ["hook", event.name(), "--host", host.name()];
     if host == Host::Zcode {
         let timeout = event.timeout_seconds() * 1000;
         return Ok(json!({ "type": "process", "command": program, "args": args, "timeoutMs": timeout }));
     }
     // Not Claude Code's `args`: a release that ignores them would run a bare `srelay`, whose usage error blocks.
-    let line = format!("{} {}", command::quoted(program, host, cfg!(windows))?, args.join(" "));
+    let line = format!("{} {}", command::quoted(&program, host, cfg!(windows))?, args.join(" "));
     Ok(json!({ "type": "command", "command": line, "timeout": event.timeout_seconds() }))
 }
 

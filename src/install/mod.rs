@@ -6,6 +6,7 @@
 
 mod codex;
 mod command;
+pub mod copies;
 pub mod dsh;
 mod hook_entries;
 mod host;
@@ -31,7 +32,7 @@ use settings::JsonSettings;
 #[derive(Clone, Debug)]
 pub struct Setup {
     pub places: Places,
-    /// The absolute path that hosts will run.
+    /// The absolute path of this executable. Hosts run it, or a copy (see [`copies`]).
     pub executable: PathBuf,
     /// The one folder to wire, or `None` for all of the user's projects.
     pub project: Option<PathBuf>,
@@ -62,6 +63,9 @@ fn plan(setup: &Setup, host: Host, goal: Goal) -> Result<Plan> {
     }
     layout.stay_inside(setup)?;
     let mut plan = Plan::default();
+    if goal == Goal::Wired {
+        plan.changes = copies::outdated(setup)?;
+    }
     let mut hooks = JsonSettings::read(&layout.hooks_file)?;
     let moved_others = hook_entries::edit(&mut hooks, &layout, setup, goal)?;
     match host {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::project::paths;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 const BACKUP_MARK: &str = ".srelay-backup-";
 
@@ -23,6 +23,8 @@ pub enum Change {
     Settings { path: PathBuf, text: Option<String> },
     /// Writes a file of our own.
     Write { path: PathBuf, bytes: Vec<u8> },
+    /// Copies a binary of our own.
+    Copy { path: PathBuf, source: PathBuf },
     /// Points `path` at a folder of our own.
     Link { path: PathBuf, target: PathBuf },
     /// Removes a folder or a link of our own.
@@ -31,14 +33,17 @@ pub enum Change {
 
 impl Change {
     pub fn path(&self) -> &Path {
-        let (Self::Settings { path, .. } | Self::Write { path, .. } | Self::Link { path, .. } | Self::Remove { path }) =
-            self;
+        let (Self::Settings { path, .. }
+        | Self::Write { path, .. }
+        | Self::Copy { path, .. }
+        | Self::Link { path, .. }
+        | Self::Remove { path }) = self;
         path
     }
 
     pub fn verb(&self) -> &'static str {
         match self {
-            Self::Settings { text: Some(_), .. } | Self::Write { .. } => "write",
+            Self::Settings { text: Some(_), .. } | Self::Write { .. } | Self::Copy { .. } => "write",
             Self::Link { .. } => "link",
             Self::Settings { text: None, .. } | Self::Remove { .. } => "remove",
         }
@@ -49,6 +54,7 @@ impl Change {
             Self::Settings { path, text: Some(text) } => replace(path, text.as_bytes()),
             Self::Settings { path, text: None } => fs::remove_file(path),
             Self::Write { path, bytes } => replace(path, bytes),
+            Self::Copy { path, source } => super::copies::replace_binary(path, source),
             Self::Link { path, target } => link(path, target),
             Self::Remove { path } => fs::remove_dir_all(path),
         }
@@ -103,7 +109,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Ok(metadata) = fs::metadata(&path) {
         draft.as_file().set_permissions(metadata.permissions())?;
     }
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    files::put_in_place(draft, &path)
 }
 
 fn link(path: &Path, target: &Path) -> io::Result<()> {

@@ -61,7 +61,7 @@ pub fn edit(settings: &mut JsonSettings, layout: &Layout, setup: &Setup, goal: G
 
 fn point_at_us(entry: &mut Map<String, Value>, setup: &Setup) -> Result<()> {
     entry.insert("type".into(), json!("stdio"));
-    entry.insert("command".into(), json!(command::program(&setup.executable)?));
+    entry.insert("command".into(), json!(command::program(setup)?));
     entry.insert("args".into(), json!(["serve"]));
     if let Some(enabled) = entry.get_mut("enabled") {
         *enabled = json!(true);

@@ -21,16 +21,14 @@ struct Machine {
 }
 
 impl Machine {
-    /// With srelay as npm installs it, under a path with a space and Chinese.
+    /// With srelay in a checkout, under a path with a space and Chinese.
     fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let executable = home.path().join("我的 tools/node_modules/@srelay/native-platform/srelay");
+        let executable = home.path().join("我的 tools/package/srelay");
         let setup = Setup { places: Places::under(home.path()), executable, project: None, profiles: Vec::new() };
         let machine = Self { home, setup };
-        machine.write("我的 tools/node_modules/@srelay/native/package.json", r#"{"name":"@srelay/native"}"#);
-        machine.write("我的 tools/node_modules/@srelay/native/index.js", "exports");
-        machine.write("我的 tools/node_modules/@srelay/native/loader.js", "loader");
-        machine.write("我的 tools/node_modules/@srelay/native-platform/srelay.node", "addon");
+        machine.write("我的 tools/package/package.json", r#"{"name":"@srelay/native"}"#);
+        machine.write("我的 tools/package/srelay.node", "addon");
         machine
     }
 
@@ -257,7 +255,7 @@ fn dsh_profiles_swap_the_old_bundle_for_ours_and_give_it_back_cleanly() {
     );
     assert!(!machine.path(".dsh/profiles/headless").exists());
 
-    machine.write("我的 tools/node_modules/@srelay/native-platform/srelay.node", "newer");
+    machine.write("我的 tools/package/srelay.node", "newer");
     assert!(install::dsh::is_outdated(&machine.setup));
     machine.setup.profiles = vec!["headless".into()];
     machine.install(Host::Dsh);
