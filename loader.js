@@ -1,13 +1,12 @@
 'use strict'
+const binaries = require('./locate.js').locate()
 
 /** @type {Record<string, (...args: unknown[]) => unknown>} */
 let addon
 try {
-  addon = require(`${__dirname}/srelay.node`)
+  addon = require(binaries.addon)
 } catch (cause) {
-  const reason = /** @type {Error} */ (cause).message.split('\n')[0]
-  const message = `@srelay/native has no working addon for ${process.platform}-${process.arch} (${reason}); run \`npm run build\` in ${__dirname}`
-  throw Object.assign(new Error(message, { cause }), { code: 'SRELAY_NO_ADDON' })
+  throw binaries.broken('load its addon', /** @type {Error} */ (cause))
 }
 
 /**

@@ -2,7 +2,8 @@
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { profile, repository, run, userNode } from './run.mjs'
+import { compile, typeDefDir } from './compile.mjs'
+import { npm, repository, run } from './run.mjs'
 
 /** @param {string[]} parts */
 const inRepository = (...parts) => path.join(repository, ...parts)
@@ -10,24 +11,10 @@ const inRepository = (...parts) => path.join(repository, ...parts)
 const changedAt = (file) => fs.statSync(inRepository(file), { throwIfNoEntry: false })?.mtimeMs ?? 0
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  const npm = process.env.npm_execpath
-  const args = ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']
-  run(npm ? userNode : 'npm', npm ? [npm, ...args] : args)
+  run(npm[0], [...npm.slice(1), 'ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'])
 }
 
-const target = path.resolve(repository, process.env.CARGO_TARGET_DIR ?? 'target')
-const typeDefDir = path.join(target, profile, 'napi-types')
-const flags = profile === 'release' ? ['--release'] : []
-fs.mkdirSync(typeDefDir, { recursive: true })
-run('cargo', ['build', ...flags])
-run('cargo', ['rustc', '--lib', '--crate-type=cdylib', '--no-default-features', '--features=node', ...flags], {
-  NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir,
-})
-
-const library = process.platform === 'win32' ? 'srelay.dll' : `libsrelay.${process.platform === 'darwin' ? 'dylib' : 'so'}`
-// Overwriting a loaded addon in place would crash the process that has it.
-fs.rmSync(inRepository('srelay.node'), { force: true })
-fs.copyFileSync(path.join(target, profile, library), inRepository('srelay.node'))
+compile()
 
 const { generateTypeDef } = await import('@napi-rs/cli')
 const notice = '// Generated from src/node by `npm run build`.\n'

@@ -2,11 +2,11 @@
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { profile, repository } from './run.mjs'
+import { profile, repository, targetFolder } from './run.mjs'
 
 const suffix = process.platform === 'win32' ? '.exe' : ''
 
-export const executable = path.resolve(repository, process.env.CARGO_TARGET_DIR ?? 'target', profile, `srelay${suffix}`)
+export const executable = path.join(targetFolder, profile, `srelay${suffix}`)
 export const node22 = path.join(repository, 'node_modules', 'node', 'bin', `node${suffix}`)
 export const sessionRelay = path.join(repository, 'node_modules', '@ewanjasper', 'sessionrelay', 'dist', 'srelay.js')
 

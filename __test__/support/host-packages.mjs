@@ -5,6 +5,7 @@ import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 
+import { nodePackage, NODES } from '../../scripts/release/platforms.mjs'
 import { repository } from '../../scripts/run.mjs'
 
 /** Taken before any test moves to a throwaway home, where the user's npm settings would not be found. */
@@ -33,16 +34,18 @@ const MANIFESTS = {
       },
     },
   },
+  nodes: { dependencies: Object.fromEntries(Object.entries(NODES).map(([major, version]) => [`node${major}`, `npm:${nodePackage()}@${version}`])) },
   clients: { dependencies: { '@anthropic-ai/claude-code': '2.1.358', '@openai/codex': '0.177.4' } },
 }
 
 /**
  * The `node_modules` folder that holds one set of packages, installed on first use.
  * @param {keyof typeof MANIFESTS} set
+ * @param {{ checkout?: string, flags?: string[] }} [elsewhere] to install for another system, with pnpm's flags for it
  */
-export function hostPackages(set) {
+export function hostPackages(set, { checkout = repository, flags: system = [] } = {}) {
   const manifest = JSON.stringify({ private: true, ...MANIFESTS[set] })
-  const cache = join(repository, '.cache', 'hosts')
+  const cache = join(checkout, '.cache', 'hosts')
   const folder = join(cache, `${set}-${createHash('sha256').update(manifest).digest('hex').slice(0, 8)}`)
   if (!existsSync(folder)) {
     mkdirSync(cache, { recursive: true })
@@ -52,7 +55,7 @@ export function hostPackages(set) {
       writeFileSync(join(staging, 'package.json'), manifest)
       const pnpm = join(repository, 'node_modules', 'pnpm', 'bin', 'pnpm.cjs')
       const flags = ['--ignore-scripts', '--ignore-workspace', '--config.node-linker=hoisted']
-      execFileSync(process.execPath, [pnpm, 'install', ...flags], { cwd: staging, env, encoding: 'utf8' })
+      execFileSync(process.execPath, [pnpm, 'install', ...flags, ...system], { cwd: staging, env, encoding: 'utf8' })
       if (!existsSync(folder)) renameSync(staging, folder)
     } finally {
       rmSync(staging, { recursive: true, force: true })

@@ -34,15 +34,16 @@ async function converse({ cwd, home, replies = [] }, launch) {
   return { requests, ...printed }
 }
 
+export const dshScript = () => join(hostPackages('dsh'), '@deepseek-ai/dsh/lib/bin.js')
+
 /** @param {Conversation} conversation */
 export function runDsh(conversation) {
-  const dsh = join(hostPackages('dsh'), '@deepseek-ai/dsh/lib/bin.js')
   // These rows would reach the web, or make a second model request for a title.
   const patch = join(conversation.home, 'offline.patch.yml')
   const rows = ['web-search-deepseek', 'tool-web', 'session-title-llm']
   writeFileSync(patch, rows.map((id) => `- { id: ${id}, disabled: true }\n`).join(''))
   return converse(conversation, (url) => ({
-    args: [dsh, '--profile', 'headless', '--patch', patch, conversation.prompt],
+    args: [dshScript(), '--profile', 'headless', '--patch', patch, conversation.prompt],
     variables: { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'mock', DEEPSEEK_BASE_URL: url },
   }))
 }

@@ -1,0 +1,49 @@
+// Builds one platform's binaries: with Zig on Linux, and elsewhere with the system's own compiler.
+import path from 'node:path'
+
+import { ADDON_ARGUMENTS, binariesIn, EXECUTABLES } from '../compile.mjs'
+import { profile, run, targetFolder } from '../run.mjs'
+import { crossEnvironment } from './toolchain.mjs'
+
+/** @typedef {import('./platforms.mjs').Platform} Platform */
+
+export const usesZig = process.platform === 'linux'
+
+/** @param {Platform} platform */
+export const tripleOf = (platform) => (usesZig ? platform.crossTarget.replace(/\.\d+\.\d+$/, '') : platform.triple)
+
+/** @param {string} triple */
+function linkingFlags(triple) {
+  // An addon cannot hold a musl of its own, and a Windows without Visual C++ has no runtime to share.
+  if (triple.endsWith('-musl')) return '-C target-feature=-crt-static'
+  return triple.endsWith('-msvc') ? '-C target-feature=+crt-static' : ''
+}
+
+/**
+ * Runs a cargo command for a platform, and gives the folder of its products.
+ * @param {Platform} platform
+ * @param {string} command
+ * @param {string[]} args
+ */
+export function cargoFor(platform, command, args) {
+  if (!usesZig && platform.system !== process.platform) throw new Error(`${platform.name} can be built on its own system, or on Linux`)
+  const triple = tripleOf(platform)
+  const folder = path.join(targetFolder, 'cross')
+  const target = usesZig ? ['--target', platform.crossTarget, '-Zbuild-std=std,panic_unwind'] : ['--target', triple]
+  const flags = ['--locked', '--features=cli-crates,node-crates', ...(profile === 'release' ? ['--release'] : [])]
+  run(usesZig ? 'cargo-zigbuild' : 'cargo', [command, ...target, ...flags, ...args], {
+    ...(usesZig && crossEnvironment()),
+    CARGO_TARGET_DIR: folder,
+    [`CARGO_TARGET_${triple.toUpperCase().replaceAll('-', '_')}_RUSTFLAGS`]: linkingFlags(triple),
+    ...(platform.system === 'darwin' && { MACOSX_DEPLOYMENT_TARGET: '11.0' }),
+  })
+  return path.join(folder, triple, profile)
+}
+
+/** @param {Platform} platform */
+export function build(platform) {
+  for (const [name, feature] of Object.entries(EXECUTABLES)) {
+    cargoFor(platform, 'rustc', ['--bin', name, '--no-default-features', `--features=${feature}`])
+  }
+  return binariesIn(cargoFor(platform, 'rustc', ADDON_ARGUMENTS), platform.system)
+}

@@ -1,0 +1,84 @@
+// The notices of everything that is linked into a platform's binaries.
+import fs from 'node:fs'
+import path from 'node:path'
+
+import { EXECUTABLES } from '../compile.mjs'
+import { output, repository } from '../run.mjs'
+import { tripleOf, usesZig } from './build.mjs'
+import { zigTools } from './toolchain.mjs'
+
+/** @typedef {{ title: string, texts: string[] }} Notice */
+
+const LICENCE_FILE = /^(licen[cs]e|copying|copyright|notice|unlicense)/i
+/** The licences of code that a crate carries in a subfolder. */
+const CARRIED = /** @type {Record<string, string[]>} */ ({
+  'zstd-sys': ['zstd/LICENSE'],
+  ring: ['third_party/fiat/LICENSE', 'src/polyfill/once_cell/LICENSE-MIT'],
+})
+/** An MIT licence alone is enough for these. */
+const MIT_OR_ANOTHER = /^([\w.-]+( WITH [\w-]+)?( OR |\s?\/\s?))*MIT(( OR |\s?\/\s?)[\w.-]+)*$/
+
+/** @param {string} file */
+const read = (file) => fs.readFileSync(file, 'utf8').replaceAll('\r', '').trim()
+
+/** @param {string} holders */
+const mitOf = (holders) => read(path.join(repository, 'LICENSE')).replace(/^Copyright .*/m, `Copyright (c) ${holders}`)
+
+/**
+ * @param {{ name: string, version: string, license: string | null, authors: string[], manifest_path: string }} crate
+ * @returns {Notice}
+ */
+function noticeOf({ name, version, license, authors, manifest_path: manifest }) {
+  const folder = path.dirname(manifest)
+  const allowsMit = MIT_OR_ANOTHER.test(license ?? '')
+  let files = fs.readdirSync(folder).filter((file) => LICENCE_FILE.test(file) && fs.statSync(path.join(folder, file)).isFile())
+  if (allowsMit && files.some((file) => /mit/i.test(file))) files = files.filter((file) => !/apache/i.test(file))
+  const texts = [...files, ...(CARRIED[name] ?? [])].map((file) => read(path.join(folder, file)))
+  if (texts.length === 0 && allowsMit) texts.push(mitOf(authors.join(', ') || `the authors of ${name}`))
+  const title = `${name} ${version} (${license})`
+  return { title, texts: texts.length > 0 ? texts : [`Published under ${license} by ${authors.join(', ') || 'its authors'}, without the licence's text.`] }
+}
+
+/** @param {string} triple */
+function linkedCrates(triple) {
+  const features = ['--locked', `--features=node,${Object.values(EXECUTABLES)}`]
+  const tree = output('cargo', ['tree', ...features, '--target', triple, '--edges=normal,no-proc-macro', '--prefix=none'])
+  const linked = new Set(tree.split('\n').map((line) => line.trim().split(' ', 2).join(' ')))
+  /** @type {any[]} */
+  const packages = JSON.parse(output('cargo', ['metadata', ...features, '--format-version=1', '--filter-platform', triple])).packages
+  return packages.filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))
+}
+
+/**
+ * What Zig adds when it links.
+ * @param {import('./platforms.mjs').Platform} platform
+ */
+function runtimes({ system }) {
+  const files = {
+    "Zig's compiler runtime": 'LICENSE',
+    ...(system !== 'darwin' && { "LLVM's libunwind": 'lib/libunwind/LICENSE.TXT' }),
+    ...(system === 'win32' && { 'The mingw-w64 runtime': 'lib/libc/mingw/COPYING' }),
+  }
+  return Object.entries(files).map(([title, file]) => ({ title, texts: [read(path.join(zigTools(), 'ziglang', file))] }))
+}
+
+/**
+ * Each distinct text once, under the names of all that it covers.
+ * @param {import('./platforms.mjs').Platform} platform
+ */
+export function licences(platform) {
+  const notices = [
+    { title: "Rust's standard library (MIT OR Apache-2.0)", texts: [mitOf('The Rust Project Contributors')] },
+    { title: 'SQLite', texts: ['SQLite is in the public domain.'] },
+    { title: "jieba's dictionary (MIT)", texts: [mitOf('2013 Sun Junyi')] },
+    ...(usesZig ? runtimes(platform) : []),
+    ...linkedCrates(tripleOf(platform)).map(noticeOf),
+  ]
+  /** @type {Map<string, string[]>} */
+  const covered = new Map()
+  for (const { title, texts } of notices) {
+    for (const text of texts) covered.set(text, [...(covered.get(text) ?? []), title])
+  }
+  const rule = '='.repeat(80)
+  return [...covered].map(([text, titles]) => `${rule}\n${titles.join('\n')}\n${rule}\n\n${text}\n`).join('\n')
+}

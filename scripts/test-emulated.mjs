@@ -1,0 +1,61 @@
+// `npm run test:emulated [-- PLATFORM... TEST_FILE...]`: cross-builds for Windows x64 and Linux arm64, and runs the
+// JavaScript tests there, with that platform's Node, in a copy of the checkout.
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import path from 'node:path'
+
+import { hostPackages } from '../__test__/support/host-packages.mjs'
+import { place } from './compile.mjs'
+import { build } from './release/build.mjs'
+import { EMULATORS } from './release/emulators.mjs'
+import { nodePackage, NODES, platformNamed } from './release/platforms.mjs'
+import { tool } from './release/toolchain.mjs'
+import { npm, output, profile, repository, run, sourceFiles } from './run.mjs'
+
+/**
+ * A folder with the development tools of another platform, its Node 22 among them.
+ * @param {string} system
+ * @param {string} cpu
+ */
+function checkoutFor(system, cpu) {
+  const lock = output('git', ['hash-object', 'package-lock.json']).slice(0, 8)
+  return tool(`checkout-${system}-${cpu}-${lock}`, (checkout) => {
+    for (const file of ['package.json', 'package-lock.json']) fs.copyFileSync(path.join(repository, file), path.join(checkout, file))
+    const flags = [`--os=${system}`, `--cpu=${cpu}`, '--libc=glibc']
+    run(npm[0], [...npm.slice(1), 'ci', '--prefix', checkout, '--ignore-scripts', '--loglevel=error', ...flags])
+    const tarball = output(npm[0], [...npm.slice(1), 'pack', '-s', `${nodePackage(system, cpu)}@${NODES[22]}`, '--pack-destination', checkout])
+    run('tar', ['xzf', path.join(checkout, tarball), '-C', path.join(checkout, 'node_modules', 'node'), '--strip-components=1', 'package/bin'])
+  })
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} tests
+ */
+function passesOn(name, tests) {
+  const platform = platformNamed(name)
+  if (!EMULATORS[name]) throw new Error(`${name} has no emulator; choose among ${Object.keys(EMULATORS).join(', ')}`)
+  const [system, cpu] = name.split('-')
+  const checkout = checkoutFor(system, cpu)
+  for (const file of sourceFiles()) fs.cpSync(path.join(repository, file), path.join(checkout, file))
+  for (const set of /** @type {const} */ (['dsh-services', 'dsh'])) hostPackages(set, { checkout, flags: [`--os=${system}`, `--cpu=${cpu}`] })
+  const binaries = build(platform)
+  for (const folder of [checkout, path.join(checkout, 'target', profile)]) place(binaries, folder)
+
+  // Under Wine, Node cannot write to a Unix pipe.
+  const log = path.join(checkout, 'tests.log')
+  console.log(`Testing ${name}; the report grows in ${log}`)
+  const report = fs.openSync(log, 'w')
+  const node = `node_modules/node/bin/node${system === 'win32' ? '.exe' : ''}`
+  const [program, ...args] = EMULATORS[name](checkout, [node, '--test', '--test-reporter=spec', ...tests])
+  const { status } = spawnSync(program, args, { stdio: ['ignore', report, report], env: { ...process.env, CARGO_TARGET_DIR: undefined } })
+  console.log(fs.readFileSync(log, 'utf8'))
+  return status === 0
+}
+
+const args = process.argv.slice(2)
+const [tests, names] = [args.filter((it) => it.endsWith('.mjs')), args.filter((it) => !it.endsWith('.mjs'))]
+const passes = (/** @type {string} */ name) => passesOn(name, tests.length > 0 ? tests : ['__test__/*.test.mjs'])
+const failed = (names.length > 0 ? names : Object.keys(EMULATORS)).filter((name) => !passes(name))
+if (failed.length > 0) console.error(`Tests failed on ${failed.join(' and ')}`)
+process.exitCode = failed.length > 0 ? 1 : 0

@@ -1,0 +1,26 @@
+// `npm run test:install [-- FOLDER]`: installs srelay in each way that a user can, from the tarballs in FOLDER, or else
+// from what `npm run build` left. It is apart from `npm test`, because its builds from source share the target folder.
+import fs from 'node:fs'
+import path from 'node:path'
+
+import { platformName } from '../locate.js'
+import { binariesIn } from './compile.mjs'
+import { packDsh, packMain, packPlatform } from './release/pack.mjs'
+import { platformNamed } from './release/platforms.mjs'
+import { profile, repository, run, targetFolder, userNode } from './run.mjs'
+
+function packOwnBuild() {
+  const folder = path.join(targetFolder, profile, 'tarballs')
+  const { executables } = binariesIn(repository, process.platform)
+  fs.rmSync(folder, { recursive: true, force: true })
+  packMain(folder)
+  packDsh(folder)
+  packPlatform(folder, platformNamed(platformName()), { addon: path.join(repository, 'srelay.node'), executables }, '')
+  return folder
+}
+
+const [given] = process.argv.slice(2)
+const tests = (given ? ['tarballs'] : ['tarballs', 'source']).map((name) => path.join('__test__', 'install', `${name}.mjs`))
+run(userNode, ['--test', '--test-reporter=spec', '--test-concurrency=1', ...tests], {
+  SRELAY_TEST_TARBALLS: given ? path.resolve(given) : packOwnBuild(),
+})
