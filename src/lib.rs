@@ -8,7 +8,7 @@
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
 //! | Keeping it in order | [`organise`] |
-//! | Reading memory | [`brief`], [`search`], [`memory`], [`sessions`] |
+//! | Reading memory | [`brief`], [`search`] (with [`semantic`]), [`memory`], [`sessions`] |
 //! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
@@ -41,6 +41,7 @@ pub mod organise;
 pub mod process;
 pub mod project;
 pub mod search;
+pub mod semantic;
 pub mod sessions;
 pub mod setup;
 pub mod shapes;

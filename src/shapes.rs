@@ -33,7 +33,7 @@ pub fn hit(hit: &Hit) -> Value {
         "score": rounded(hit.score),
         "coverage": rounded(hit.coverage),
         "viaMeta": hit.seq == 0,
-        "viaSemantic": false,
+        "viaSemantic": hit.via_semantic,
         "seq": hit.seq,
         "snippet": hit.snippet,
         "matches": hit.matches,

@@ -12,6 +12,8 @@ import { sharedFile } from './report.mjs'
 
 /** @param {string} name */
 const readData = (name) => JSON.parse(fs.readFileSync(sharedFile(`data/${name}`), 'utf8'))
+/** @param {string | URL} file */
+const readLines = (file) => fs.readFileSync(file, 'utf8').trim().split('\n').map((line) => JSON.parse(line))
 
 /** @returns {Project[]} one project a LoCoMo conversation */
 export function locomo() {
@@ -44,12 +46,24 @@ export function cmrc() {
   }]
 }
 
+/** @returns {Project[]} one project, with a session for each MADial memory; a question is a dialogue up to its test turn */
+export function madial() {
+  /** @type {{ id: string, time: string, event: string }[]} */
+  const memories = readLines(sharedFile('data/madial-zh-memories.jsonl')).flatMap(Object.values)
+  /** @type {{ dialogue: string[], 'test-turn': number[], 'relevant-id': number[] }[]} */
+  const dialogues = readLines(sharedFile('data/madial-zh-dialogues-half.jsonl'))
+  return [{
+    conversations: memories.map(({ id, time, event }) => ({ id, startedAt: Date.parse(time), turns: [{ role: 'user', text: event }] })),
+    questions: dialogues.map((it) => ({ text: it.dialogue.slice(1, it['test-turn'][0]).join(''), answers: it['relevant-id'].map(String) })),
+  }]
+}
+
 /**
  * Our model-labelled cases, each a conversation of its own.
  * @param {string} name such as `en.held-out`
  * @returns {Case[]}
  */
 export function cases(name) {
-  const lines = fs.readFileSync(new URL(`../decisions/${name}.jsonl`, import.meta.url), 'utf8').trim().split('\n')
-  return lines.map((line, index) => ({ ...JSON.parse(line), startedAt: Date.now() - 86_400_000 - index * 60_000 }))
+  const lines = readLines(new URL(`../decisions/${name}.jsonl`, import.meta.url))
+  return lines.map((line, index) => ({ ...line, startedAt: Date.now() - 86_400_000 - index * 60_000 }))
 }

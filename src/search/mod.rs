@@ -6,6 +6,7 @@
 mod catalog;
 mod dates;
 mod history;
+mod hybrid;
 mod phrase;
 mod query;
 mod rank;
@@ -18,6 +19,7 @@ use std::ops::Range;
 use std::path::Path;
 
 pub use history::{FileVisit, history};
+pub use hybrid::{Found, Mode, hybrid};
 pub use recall::{recall, recall_text};
 pub use related::{Related, related};
 
@@ -52,6 +54,8 @@ pub struct Hit {
     pub score: f64,
     /// The share of the query's words that the session has.
     pub coverage: f64,
+    /// It was found by meaning alone.
+    pub via_semantic: bool,
 }
 
 impl Hit {
@@ -102,7 +106,7 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec
             let bonus = if hits.len() < READ_CLOSELY { ranked.factor * closeness } else { 0.0 };
             let (score, coverage) = ((ranked.score + bonus).into(), ranked.coverage.into());
             let role = (role != Role::System).then_some(role);
-            hits.push(Hit { session, seq, role, snippet, matches, score, coverage });
+            hits.push(Hit { session, seq, role, snippet, matches, score, coverage, via_semantic: false });
         }
     }
     if !query.newest_first {
