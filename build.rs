@@ -40,10 +40,11 @@ fn pack(frequencies: &BTreeMap<Vec<u16>, u32>) -> (Vec<u8>, Vec<u8>) {
         index.extend((words.len() as u32).to_be_bytes());
         let mut previous: &[u16] = &[];
         for &(word, frequency) in block {
-            let kept = word.iter().zip(previous).take(7).take_while(|(a, b)| a == b).count();
-            words.push((kept << 5 | (word.len() - kept)) as u8);
+            let kept = word.iter().zip(previous).take(3).take_while(|(a, b)| a == b).count();
+            let small = if (2..=4).contains(frequency) { *frequency as usize - 1 } else { 0 };
+            words.push((kept << 6 | small << 4 | (word.len() - kept - 1)) as u8);
             words.extend(word[kept..].iter().flat_map(|unit| unit.to_be_bytes()));
-            words.extend(frequency.encode_var_vec());
+            words.extend(frequency.encode_var_vec().iter().filter(|_| small == 0));
             previous = word;
         }
     }

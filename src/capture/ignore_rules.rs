@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
 use crate::project::paths;
 use crate::text::terms::fold;
 use crate::{Error, Result, files};
@@ -17,7 +15,14 @@ pub struct IgnoreRules {
     /// Each as `source/id`.
     sessions: Vec<String>,
     titles: Vec<String>,
-    paths: Option<Gitignore>,
+    paths: Vec<PathRule>,
+}
+
+struct PathRule {
+    /// In lower case, for a whole path.
+    glob: String,
+    is_exception: bool,
+    is_for_folders: bool,
 }
 
 impl IgnoreRules {
@@ -28,7 +33,7 @@ impl IgnoreRules {
 
     /// A rule that cannot be read is an error: going on without it would capture what it was meant to keep out.
     pub fn parse(text: String) -> Result<Self, String> {
-        let (mut rules, mut globs) = (Self::default(), None);
+        let mut rules = Self::default();
         for (number, line) in text.replace("\r\n", "\n").split(['\n', '\r']).map(str::trim).enumerate() {
             let (kind, value) = line.split_once([':', '：']).unwrap_or_default();
             let list = match kind.trim().to_ascii_lowercase().as_str() {
@@ -37,14 +42,12 @@ impl IgnoreRules {
                 "session" => &mut rules.sessions,
                 "title" => &mut rules.titles,
                 _ => {
-                    add_glob(globs.get_or_insert_with(|| GitignoreBuilder::new("")), line)
-                        .map_err(|error| format!("line {}: {error}", number + 1))?;
+                    rules.paths.push(PathRule::parse(line).map_err(|error| format!("line {}: {error}", number + 1))?);
                     continue;
                 }
             };
             list.extend(Some(fold(value.trim())).filter(|value| !value.is_empty()));
         }
-        rules.paths = globs.map(|globs| globs.build()).transpose().map_err(|error| error.to_string())?;
         Ok(Self { text, ..rules })
     }
 
@@ -60,18 +63,26 @@ impl IgnoreRules {
         self.titles.iter().any(|part| fold(title).contains(part))
     }
 
-    /// Patterns apply as in a `.gitignore` at the root of the file system.
+    /// Patterns apply as in a `.gitignore` at the root of the file system. The last that names the file decides, or
+    /// else the last that names its nearest folder.
     pub fn blocks_path(&self, path: &str) -> bool {
-        self.paths.as_ref().is_some_and(|globs| {
-            // The matcher panics on a path that is still absolute once it has dropped a leading `./`.
-            let path = paths::slashed(path);
-            let names: Vec<&str> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
-            globs.matched_path_or_any_parents(names.join("/"), false).is_ignore()
-        })
+        let path = paths::slashed(path).to_lowercase();
+        let names: Vec<&str> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+        let deciding = (1..=names.len()).rev().find_map(|depth| {
+            let applies = |rule: &&PathRule| depth < names.len() || !rule.is_for_folders;
+            self.paths.iter().filter(applies).rfind(|rule| fast_glob::glob_match(&rule.glob, names[..depth].join("/")))
+        });
+        deciding.is_some_and(|rule| !rule.is_exception)
     }
 }
 
-fn add_glob(globs: &mut GitignoreBuilder, line: &str) -> Result<(), ignore::Error> {
-    let pattern = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() };
-    globs.case_insensitive(true)?.add_line(None, &pattern).map(drop)
+impl PathRule {
+    fn parse(line: &str) -> Result<Self, fast_glob::Error> {
+        let line = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() }.to_lowercase();
+        let pattern = line.strip_prefix('!').unwrap_or(&line);
+        let name = pattern.trim_end_matches('/');
+        let glob = if name.contains('/') { name.trim_start_matches('/').to_owned() } else { format!("**/{name}") };
+        fast_glob::validate(&glob)?;
+        Ok(Self { glob, is_exception: line.starts_with('!'), is_for_folders: line.ends_with('/') })
+    }
 }

@@ -295,3 +295,22 @@ fn a_path_is_matched_however_its_start_is_spelled() {
     let rules = srelay::capture::IgnoreRules::parse("/logs/".into()).unwrap();
     assert!(["/logs/a.jsonl", ".//logs/a.jsonl", "//.//logs/a.jsonl"].iter().all(|path| rules.blocks_path(path)));
 }
+
+#[test]
+fn a_path_rule_blocks_what_git_would_ignore() {
+    let world = World::new();
+    let git = |args: &[&str]| std::process::Command::new("git").args(args).current_dir(&world.root).output().unwrap();
+    assert!(git(&["init"]).status.success());
+    let paths =
+        ["a.jsonl", "home/me/A.jsonl", "home/me/logs/b.jsonl", "logs/c.txt", "home/我的 项目/logs", "x/home/me/d"];
+    let files = ["*.jsonl", "logs", "logs/", "/logs", "home/me", "home/**/logs", "**/me/*", "home/**", "?.jsonl\n!a.*"];
+    for file in files.into_iter().chain(["[a-b].jsonl", "*项目*", "h*e/*.jsonl", "!logs", "/a.jsonl/"]) {
+        fs::write(world.root.join(".gitignore"), file).unwrap();
+        let rules = srelay::capture::IgnoreRules::parse(file.into()).unwrap();
+        for path in paths {
+            let is_ignored = git(&["-c", "core.ignoreCase", "check-ignore", "-q", path]).status.success();
+            assert_eq!(rules.blocks_path(&format!("/{path}")), is_ignored, "{file} on {path}");
+        }
+    }
+    assert!(srelay::capture::IgnoreRules::parse("# logs\n*.{a,b".into()).is_err_and(|error| error.contains("line 2")));
+}
