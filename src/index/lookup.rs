@@ -1,5 +1,7 @@
 //! Reading postings across all segments. Those of dead documents are still among them.
 
+use std::sync::Arc;
+
 use super::{Posting, blocks, damaged, postings};
 use crate::Result;
 use crate::library::Library;
@@ -7,15 +9,20 @@ use crate::library::Library;
 /// Use it within one snapshot of the library.
 pub struct Index<'a> {
     library: &'a Library,
-    segments: Vec<i64>,
+    segments: Arc<Segments>,
 }
+
+struct Segments(Vec<i64>);
 
 impl<'a> Index<'a> {
     pub fn open(library: &'a Library) -> Result<Self> {
-        let mut segments: Vec<i64> = library.segments()?.into_iter().map(|(id, _)| id).collect();
-        // Older segments mostly hold lower document ids, so that the postings mostly need no sorting.
-        segments.sort_unstable();
-        Ok(Self { library, segments })
+        let list = || {
+            let mut ids: Vec<i64> = library.segments()?.into_iter().map(|(id, _)| id).collect();
+            // Older segments mostly hold lower document ids, so that the postings mostly need no sorting.
+            ids.sort_unstable();
+            Ok(Segments(ids))
+        };
+        Ok(Self { library, segments: library.cached(|_| true, list)? })
     }
 
     pub fn postings(&self, term: &str) -> Result<Vec<Posting>> {
@@ -33,7 +40,7 @@ impl<'a> Index<'a> {
     /// `judge` says of each term from `first` on whether to take it, and whether to go on.
     fn gather(&self, first: &str, judge: impl Fn(&[u8]) -> (bool, bool)) -> Result<Vec<Posting>> {
         let mut found = Vec::new();
-        for &segment in &self.segments {
+        for &segment in &self.segments.0 {
             self.library.scan_blocks(segment, first.as_bytes(), |block| {
                 blocks::scan(block, |term, encoded| {
                     let (is_taken, goes_on) = if term < first.as_bytes() { (false, true) } else { judge(term) };
@@ -51,7 +58,7 @@ impl<'a> Index<'a> {
     /// Those of `sorted` that are terms. It reads each block at most once.
     pub fn known<'t>(&self, sorted: &'t [String]) -> Result<Vec<&'t str>> {
         let mut known = Vec::new();
-        for &segment in &self.segments {
+        for &segment in &self.segments.0 {
             let mut rest = sorted;
             while let Some(first) = rest.first() {
                 let before = rest.len();

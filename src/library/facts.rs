@@ -47,7 +47,7 @@ impl Library {
         let tests =
             [test("subject", 1, subject), test("relation", 2, relation), test("object", 3, object)].join(" AND ");
         let sql = format!(
-            "SELECT * FROM srelay_facts WHERE {tests} AND {held} ORDER BY valid_from DESC, rowid DESC LIMIT +?5"
+            "SELECT * FROM srelay_facts WHERE {tests} AND {held} ORDER BY valid_from DESC, rowid DESC LIMIT ?5"
         );
         self.rows(&sql, (subject, relation, object, as_of, sql_limit(*limit)), |row| {
             Ok(Fact {

@@ -21,7 +21,7 @@ impl Library {
 
     /// Some of the sessions that were already pending at `since`.
     pub fn pending_since(&self, since: &str, limit: u32) -> Result<Vec<String>> {
-        let sql = "SELECT id FROM sessions WHERE pending_at <= ? AND +state = 'pending_end' LIMIT +?";
+        let sql = "SELECT id FROM sessions WHERE pending_at <= ? AND +state = 'pending_end' LIMIT ?";
         self.rows(sql, (since, limit), |row| row.get(0))
     }
 

@@ -49,7 +49,7 @@ impl Library {
     /// The last `count` messages up to and including `last_seq`, in order.
     pub fn messages_until(&self, session_id: &str, last_seq: i64, count: usize) -> Result<Vec<Message>> {
         let sql = "SELECT seq_num, role, content, created_at FROM messages WHERE session_id = ? AND seq_num <= ?
-            ORDER BY seq_num DESC LIMIT +?";
+            ORDER BY seq_num DESC LIMIT ?";
         let mut messages = self.rows(sql, (session_id, last_seq, count as i64), read)?;
         messages.reverse();
         Ok(messages)
@@ -58,13 +58,13 @@ impl Library {
     /// A session's message by its position, counted from 0.
     pub fn nth_message(&self, session_id: &str, position: u32) -> Result<Option<Message>> {
         let sql = "SELECT seq_num, role, content, created_at FROM messages
-            WHERE id = (SELECT id FROM messages WHERE session_id = ? ORDER BY seq_num LIMIT 1 OFFSET +?)";
+            WHERE id = (SELECT id FROM messages WHERE session_id = ? ORDER BY seq_num LIMIT 1 OFFSET ?)";
         self.row(sql, (session_id, position), read)
     }
 
     /// The role, and the start of the text and of the tokens, of a session's first messages.
     pub fn opening_messages(&self, session_id: &str, count: usize) -> Result<Vec<(Role, String, String)>> {
-        let sql = "SELECT role, content, search_text FROM messages WHERE session_id = ? ORDER BY seq_num LIMIT +?";
+        let sql = "SELECT role, content, search_text FROM messages WHERE session_id = ? ORDER BY seq_num LIMIT ?";
         self.rows(sql, (session_id, count as i64), |row| {
             let start = |column| {
                 let bytes = row.get_ref(column)?.as_bytes_or_null()?.unwrap_or_default();

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::{Access, Library, Reader, pool};
@@ -126,6 +127,8 @@ impl Library {
         let mut connection = Connection::open_with_flags(file, flags)?;
         connection.set_prepared_statement_cache_capacity(64);
         connection.busy_handler(Some(wait_for_lock))?;
+        // Otherwise SQLite plans a statement again whenever a bound value, such as a limit, could matter.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
         Ok(Self {
             connection,

@@ -128,7 +128,7 @@ impl Library {
     /// Newest first, up to and including the time `until`.
     pub fn packages(&self, with_drafts: bool, until: &str, limit: Option<usize>) -> Result<Vec<PackageRow>> {
         let deposited = if with_drafts { "" } else { "AND NOT p.is_draft" };
-        self.packages_where(&format!("p.at <= ? {deposited} {NEWEST} LIMIT +?"), (until, sql_limit(limit)))
+        self.packages_where(&format!("p.at <= ? {deposited} {NEWEST} LIMIT ?"), (until, sql_limit(limit)))
     }
 
     /// The ids of the packages that were deposited here, oldest first.
@@ -181,7 +181,7 @@ impl Library {
     /// A day's trusted deposits, the most significant first and then the newest.
     pub fn best_packages_of(&self, day: &str, limit: usize) -> Result<Vec<PackageRow>> {
         let rest = "substr(p.at, 1, 10) = ? AND NOT p.is_draft AND TRUSTED
-            ORDER BY p.significance DESC, p.at DESC, p.rowid DESC LIMIT +?";
+            ORDER BY p.significance DESC, p.at DESC, p.rowid DESC LIMIT ?";
         self.packages_where(rest, (day, limit as i64))
     }
 

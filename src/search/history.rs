@@ -29,7 +29,7 @@ pub fn history(root: &Path, file: &str, options: &SearchOptions) -> Result<Vec<F
     let is_file =
         |path: &str| path.strip_suffix(&file).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
     library.snapshot(|| {
-        let query = Query { newest_first: true, ..Query::of_phrase(&file) };
+        let query = Query::of_path(&file);
         let options = SearchOptions { limit: options.limit.or(Some(DEFAULT_LIMIT)), ..options.clone() };
         let mut visits = Vec::new();
         for hit in super::find(&library, &query, &options)? {

@@ -87,7 +87,7 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec
     let units = units::look_up(&Index::open(library)?, &catalog, query)?;
     let ranking = Ranking::new(&catalog, query, &units, allowed);
     let marker = snippet::Marker::new(&units, ranking.weights.clone());
-    let wanted = if units.len() > 1 && !query.newest_first { limit.max(READ_CLOSELY) } else { limit };
+    let wanted = if units.len() > 1 && !query.is_path { limit.max(READ_CLOSELY) } else { limit };
 
     let mut hits = Vec::new();
     // A phrase is only known to match once the text is read, so any number of sessions may have to be tried.
@@ -109,7 +109,7 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec
             hits.push(Hit { session, seq, role, snippet, matches, score, coverage, via_semantic: false });
         }
     }
-    if !query.newest_first {
+    if !query.is_path {
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
     hits.truncate(limit);

@@ -9,9 +9,10 @@ use crate::text::terms::{self, Piece};
 
 /// `text` with case, accents and punctuation ironed out, and a space around every word and unspaced character.
 fn plain(text: &str) -> String {
-    let mut plain = String::from(" ");
+    let mut plain = String::with_capacity(2 * text.len()) + " ";
     for (_, piece) in terms::pieces(text) {
         match piece {
+            Piece::Word(word) if word.bytes().all(|byte| byte.is_ascii_lowercase()) => plain.extend([word, " "]),
             Piece::Word(word) => terms::fold(word)
                 .split(['_', '-', '.'])
                 .filter(|part| !part.is_empty())

@@ -22,8 +22,8 @@ pub struct Query {
     pub period: Option<Period>,
     /// Bare keywords, as opposed to a sentence: sessions that have them all shut out the rest.
     pub is_keywords: bool,
-    /// Order by time, not by score.
-    pub newest_first: bool,
+    /// Its one phrase is a file's path: the names in it count only as wholes, and the newest session comes first.
+    pub is_path: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,8 +72,8 @@ impl Query {
         query
     }
 
-    pub fn of_phrase(text: &str) -> Self {
-        let mut query = Self { is_keywords: true, ..Self::default() };
+    pub fn of_path(text: &str) -> Self {
+        let mut query = Self { is_keywords: true, is_path: true, ..Self::default() };
         query.add_phrase(&text[..text.floor_char_boundary(LONGEST_QUERY)]);
         query
     }

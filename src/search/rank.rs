@@ -1,6 +1,7 @@
 //! Scoring sessions: BM25 over the whole conversation, plus BM25 over its best run of three messages, where a
 //! question and its answer tend to sit. A date in the query then raises the sessions near it.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::catalog::Catalog;
@@ -99,26 +100,43 @@ impl<'a> Ranking<'a> {
         Self { catalog, query, units, weights, candidates }
     }
 
-    /// At least the best `count`, best first. Of two equal matches the newer wins.
+    /// At least the best `count`, best first.
     pub fn best(mut self, count: usize) -> Vec<Ranked> {
-        let documents = &self.catalog.documents;
-        let newer =
-            |a: &Ranked, b: &Ranked| (documents[b.slot].last_ms, b.slot).cmp(&(documents[a.slot].last_ms, a.slot));
-        let better = |a: &Ranked, b: &Ranked| b.score.total_cmp(&a.score).then_with(|| newer(a, b));
-        let mut best = std::mem::take(&mut self.candidates);
         // Common words are in every long conversation, and then only the windows tell sessions apart.
-        let shortlist = count.saturating_add(SHORTLIST.max(best.len() / 4));
-        if best.len() > shortlist {
-            best.select_nth_unstable_by(shortlist, better);
-            best.truncate(shortlist);
-        }
+        let mut best = self.take_best(count.saturating_add(SHORTLIST.max(self.candidates.len() / 4)));
         let mut scratch = Default::default();
         for ranked in &mut best {
-            let (passage, score) = self.best_window(&documents[ranked.slot], &mut scratch);
+            let (passage, score) = self.best_window(&self.catalog.documents[ranked.slot], &mut scratch);
             (ranked.passage, ranked.score) = (passage as u32, ranked.score + score * ranked.factor);
         }
-        best.sort_unstable_by(|a, b| if self.query.newest_first { newer(a, b) } else { better(a, b) });
+        self.ordered(best)
+    }
+
+    /// The best `count` by their whole text alone, best first.
+    pub fn best_as_wholes(mut self, count: usize) -> Vec<Ranked> {
+        let best = self.take_best(count);
+        self.ordered(best)
+    }
+
+    fn take_best(&mut self, count: usize) -> Vec<Ranked> {
+        let mut best = std::mem::take(&mut self.candidates);
+        if best.len() > count {
+            best.select_nth_unstable_by(count, |a, b| self.compare(a, b));
+            best.truncate(count);
+        }
         best
+    }
+
+    fn ordered(&self, mut ranked: Vec<Ranked>) -> Vec<Ranked> {
+        ranked.sort_unstable_by(|a, b| self.compare(a, b));
+        ranked
+    }
+
+    /// Of two equal matches the newer wins.
+    fn compare(&self, a: &Ranked, b: &Ranked) -> Ordering {
+        let age = |it: &Ranked| (self.catalog.documents[it.slot].last_ms, it.slot);
+        let by_score = if self.query.is_path { Ordering::Equal } else { b.score.total_cmp(&a.score) };
+        by_score.then_with(|| age(b).cmp(&age(a)))
     }
 
     /// The best single passage in the document's best window, and that window's score.

@@ -41,7 +41,7 @@ pub fn related(root: &Path, id: &str, limit: Option<usize>) -> Result<(Session, 
         units.sort_by_key(|unit| unit.postings.len());
         let limit = limit.unwrap_or(DEFAULT_LIMIT);
         let mut found = Vec::new();
-        for ranked in Ranking::new(&catalog, &query, &units, None).best(limit.saturating_add(1)) {
+        for ranked in Ranking::new(&catalog, &query, &units, None).best_as_wholes(limit.saturating_add(1)) {
             if found.len() == limit {
                 break;
             }

@@ -98,12 +98,13 @@ impl<'a> Marker<'a> {
     }
 
     fn unit_of(&self, word: &str, term_of: fn(&str) -> String) -> Option<usize> {
-        // Stemming is the slow part, and a term nearly always starts as its word does.
-        let start = &word.as_bytes()
-            [..if word.len() > 6 && word.as_bytes()[1].is_ascii_alphabetic() { 2 } else { 1 }.min(word.len())];
-        let may_match =
-            |term: &str| term.as_bytes().get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
-        let term = (!start.is_ascii() || self.words.iter().any(|(term, _)| may_match(term))).then(|| term_of(word))?;
+        // Stemming is the slow part, and it changes only the end of a regular word.
+        let base = terms::base_form(word).as_bytes();
+        let may_match = |term: &str| {
+            let letters = base.iter().take_while(|byte| byte.is_ascii_alphabetic());
+            letters.zip(term.bytes()).take(term.len().saturating_sub(2).max(1)).all(|(a, b)| a.eq_ignore_ascii_case(&b))
+        };
+        let term = self.words.iter().any(|(term, _)| may_match(term)).then(|| term_of(word))?;
         self.words.iter().find(|(known, _)| *known == term).map(|(_, unit)| *unit)
     }
 

@@ -36,7 +36,7 @@ impl Unit {
 }
 
 pub fn look_up(index: &Index, catalog: &Catalog, query: &Query) -> Result<Vec<Unit>> {
-    let lookup = Lookup { index, catalog };
+    let lookup = Lookup { index, catalog, is_path: query.is_path };
     let mut units = Vec::new();
     for want in &query.wants {
         match want.form {
@@ -64,6 +64,7 @@ pub fn look_up(index: &Index, catalog: &Catalog, query: &Query) -> Result<Vec<Un
 struct Lookup<'a> {
     index: &'a Index<'a>,
     catalog: &'a Catalog,
+    is_path: bool,
 }
 
 impl Lookup<'_> {
@@ -90,7 +91,8 @@ impl Lookup<'_> {
             self.term(want, whole)?
         };
         // `getUser`, `--force` and `C++` mean just that, if anything was ever called so.
-        let is_settled = !exact.postings.is_empty() && (is_name || parts.len() == 1) || word.ends_with(['+', '#']);
+        let is_settled =
+            !exact.postings.is_empty() && (is_name || self.is_path || parts.len() == 1) || word.ends_with(['+', '#']);
         if parts.is_empty() || is_settled {
             units.push(exact);
             return Ok(());

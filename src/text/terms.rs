@@ -33,13 +33,20 @@ fn is_letter(c: char) -> bool {
 pub fn pieces(text: &str) -> impl Iterator<Item = (usize, Piece<'_>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let (skipped, first) = text[at..].char_indices().find(|&(_, c)| is_letter(c) || is_unspaced(c))?;
-        let (gap, start) = (&text[at..at + skipped], at + skipped);
-        if is_unspaced(first) {
-            at = text[start..].find(|c| !is_unspaced(c)).map_or(text.len(), |length| start + length);
-            return Some((start, Piece::Run(&text[start..at])));
+        let mut start = at;
+        while !text.as_bytes().get(start)?.is_ascii_alphanumeric() {
+            match text[start..].chars().next()? {
+                c if c.is_ascii() => start += 1,
+                c if is_unspaced(c) => {
+                    at = text[start..].find(|c| !is_unspaced(c)).map_or(text.len(), |length| start + length);
+                    return Some((start, Piece::Run(&text[start..at])));
+                }
+                c if is_letter(c) => break,
+                c => start += c.len_utf8(),
+            }
         }
-        let is_flag = gap.ends_with("--") && !text[..start - 2].ends_with(|c: char| c == '-' || is_letter(c));
+        let is_flag = matches!(text.as_bytes()[at..start], [.., b'-', b'-'])
+            && !text[..start - 2].ends_with(|c: char| c == '-' || is_letter(c));
         let word_start = if is_flag { start - 2 } else { start };
         at = start + word_length(&text[start..]);
         Some((word_start, Piece::Word(&text[word_start..at])))
@@ -50,6 +57,9 @@ fn word_length(text: &str) -> usize {
     let mut end = 0;
     loop {
         end += text.as_bytes()[end..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        if text.as_bytes().get(end) == Some(&b' ') {
+            return end;
+        }
         let rest = &text[end..];
         match rest.as_bytes() {
             [0x80..=0xFF, ..] if rest.starts_with(is_letter) => end += rest.chars().next().map_or(1, char::len_utf8),
@@ -83,7 +93,7 @@ pub fn stem(word: &str) -> String {
 
 /// Irregular forms, which a stemmer cannot know.
 #[rustfmt::skip]
-fn base_form(word: &str) -> &str {
+pub fn base_form(word: &str) -> &str {
     match word {
         "began" | "begun" => "begin", "bought" => "buy", "broke" | "broken" => "break", "brought" => "bring",
         "built" => "build", "came" => "come", "caught" => "catch", "children" => "child", "chose" | "chosen" => "choose",
