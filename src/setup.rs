@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::library::Library;
-use crate::project::{self, Config, Places, registry};
+use crate::project::{self, Config, Places};
 use crate::{Error, Result, capture};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,16 +28,8 @@ pub fn init(places: &Places, folder: &Path, auto: bool) -> Result<Initialized> {
         created = Library::create(&root)?;
     }
     let library = Library::writer(&root)?;
-    maintain(places, &library, &mut Config::load(&root)?)?;
+    capture::maintain(places, &library, &mut Config::load(&root)?)?;
     capture::remember_roots(&library)?;
     project::counters::add(&root, &[("init_done", created.into())]);
     Ok(Initialized { root, created })
-}
-
-/// Puts back what should be around a library and may have been lost. Returns a warning if the registry, which
-/// is only a convenience, cannot be written.
-pub(crate) fn maintain(places: &Places, library: &Library, config: &mut Config) -> Result<Option<String>> {
-    project::protect_memory_folder(library.root())?;
-    config.ensure_identity(&library.project_id(config)?)?;
-    Ok(registry::touch(places, library.root()).err().map(|error| format!("the project was not registered: {error}")))
 }

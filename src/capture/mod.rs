@@ -29,10 +29,10 @@ pub use store::Store;
 pub use survey::{SourceSurvey, survey};
 
 use crate::library::Library;
-use crate::project::{Config, Mode, Places, counters, memory_folder};
+use crate::project::{Config, Mode, Places, counters, memory_folder, protect_memory_folder, registry};
 use crate::sources::Context;
 use crate::text::SearchText;
-use crate::{Error, Result, digest, files, setup};
+use crate::{Error, Result, digest, files};
 use plan::Job;
 
 /// Text written in one transaction: enough to be efficient, and little enough not to keep other writers waiting.
@@ -108,7 +108,7 @@ pub fn sync(
     let deadline = options.budget.map(|budget| Instant::now() + budget);
     let library = Library::writer_within(root, options.budget)?;
     let mut config = Config::load(library.root())?;
-    let registry_warning = setup::maintain(places, &library, &mut config)?;
+    let registry_warning = maintain(places, &library, &mut config)?;
     let mut store = Store::new(&library, &config)?;
     store.report.warnings.extend(registry_warning);
     if let Some(choice) = &options.by_hand {
@@ -139,6 +139,14 @@ pub fn sync(
         &[("resumed", resumed), ("blocked_by_ignore", blocked), ("confirmed", judge.confirmed)],
     );
     Ok(store.report)
+}
+
+/// Puts back what should be around a library and may have been lost. Returns a warning if the registry, which
+/// is only a convenience, cannot be written.
+pub(crate) fn maintain(places: &Places, library: &Library, config: &mut Config) -> Result<Option<String>> {
+    protect_memory_folder(library.root())?;
+    config.ensure_identity(&library.project_id(config)?)?;
+    Ok(registry::touch(places, library.root()).err().map(|error| format!("the project was not registered: {error}")))
 }
 
 /// Two syncs at once would store nothing twice, but would each do all the work.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{IgnoreRules, SyncOptions, SyncReport, glance};
-use crate::library::{Library, Stamp};
+use crate::library::{Library, Stamp, log_file};
 use crate::project::Territory;
 use crate::sources::{Context, SOURCES, Source, Transcript};
 use crate::{Error, Result, text, time};
@@ -129,7 +129,7 @@ pub fn changed(
     let mut changed = Vec::new();
     for &source in SOURCES.iter().filter(|source| is_wanted(source.id())) {
         let store = source.store(context);
-        report.lively.extend(store.iter().flat_map(|it| ["", "-wal"].map(|log| format!("{}{log}", it.locator).into())));
+        report.lively.extend(store.iter().flat_map(|it| [it.locator.clone().into(), log_file(it.locator.as_ref())]));
         let store = store.filter(|it| time::now_ms().abs_diff(it.modified_ms) > SettledStore::TICK_MS);
         let mut store = store.map(|store| SettledStore::new(library, store)).transpose()?;
         if store.as_ref().map(|store| store.is_saved(library, source)).transpose()? == Some(true) {

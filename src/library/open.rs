@@ -243,15 +243,23 @@ fn is_writable(file: &Path) -> bool {
     allows_writing(file) && (cfg!(windows) || file.parent().is_some_and(allows_writing))
 }
 
-pub(super) fn log_file(file: &Path) -> PathBuf {
+pub(super) fn beside(file: &Path, suffix: &str) -> PathBuf {
     let mut name = file.as_os_str().to_owned();
-    name.push("-wal");
+    name.push(suffix);
     name.into()
+}
+
+/// A database's write-ahead log.
+pub fn log_file(file: &Path) -> PathBuf {
+    beside(file, "-wal")
 }
 
 pub(super) fn read_only_uri(file: &Path) -> String {
     // Reading a WAL database makes files beside it, unless SQLite is told that nothing is left in the log.
-    let has_log = fs::metadata(log_file(file)).is_ok_and(|log| log.len() > 0);
+    uri(file, !fs::metadata(log_file(file)).is_ok_and(|log| log.len() > 0))
+}
+
+pub(super) fn uri(file: &Path, is_immutable: bool) -> String {
     let escaped = file.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
-    format!("file:{escaped}?mode=ro&immutable={}", u8::from(!has_log))
+    format!("file:{escaped}?mode=ro&immutable={}", u8::from(is_immutable))
 }

@@ -4,12 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
-use rusqlite::OptionalExtension;
 use serde_json::Value;
 
-use super::database;
+use crate::library::ClientStore;
 use crate::project::paths;
-use crate::{Result, files, text};
+use crate::{Result, files};
 
 pub const STATE_FILE: &str = "state.vscdb";
 
@@ -38,11 +37,7 @@ pub fn local_path(written: &str) -> Option<String> {
 
 /// One value of a `state.vscdb`.
 pub fn state(file: &Path, key: &str) -> Result<Option<String>> {
-    database::read(file, |store| {
-        let text =
-            |row: &rusqlite::Row| Ok(row.get_ref(0)?.as_bytes_or_null()?.map(|it| text::decode(it).into_owned()));
-        Ok(store.query_row("SELECT value FROM ItemTable WHERE key = ?", [key], text).optional()?.flatten())
-    })
+    ClientStore::read(file, |store| store.editor_state(key))
 }
 
 #[cfg(test)]

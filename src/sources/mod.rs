@@ -7,7 +7,6 @@ mod calls;
 mod claude_code;
 mod codex;
 mod collector;
-mod database;
 mod dsh;
 mod editor;
 pub(crate) mod json;
@@ -26,7 +25,7 @@ use serde_json::value::RawValue;
 
 pub use lines::LONGEST_LINE;
 
-use crate::library::{Role, Stamp, Touch};
+use crate::library::{Role, Stamp, Touch, log_file};
 use crate::project::{Config, Places, Territory};
 use crate::{Result, files};
 
@@ -93,6 +92,17 @@ impl Transcript {
         let stamp = Stamp { size: metadata.len() as i64, changed: files::modified_ns(metadata) };
         let locator = path.into_os_string().into_string().unwrap_or_else(|path| path.to_string_lossy().into_owned());
         Self { locator, stamp, modified_ms: stamp.changed / 1_000_000, elsewhere: false }
+    }
+
+    /// A SQLite store, with a stamp that covers its log, where recent changes are. `None` if there is no such file.
+    fn of_store(file: &Path) -> Option<Self> {
+        let mut store = Self::of_file(file.to_owned(), &fs::metadata(file).ok().filter(Metadata::is_file)?);
+        if let Some(log) = fs::metadata(log_file(file)).ok().filter(|log| log.len() > 0) {
+            store.stamp.size += log.len() as i64;
+            store.stamp.changed = store.stamp.changed.max(files::modified_ns(&log));
+            store.modified_ms = store.stamp.changed / 1_000_000;
+        }
+        Some(store)
     }
 }
 

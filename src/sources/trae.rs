@@ -11,7 +11,7 @@ use super::codex::Rollout;
 use super::collector::Collector;
 use super::json::Text;
 use super::lines::{self, Dialect};
-use super::{Context, Conversation, Emit, Source, Transcript, database, editor, files_below};
+use super::{Context, Conversation, Emit, Source, Transcript, editor, files_below};
 use crate::library::Role;
 use crate::{Error, Result, text, time};
 
@@ -41,7 +41,7 @@ impl Source for Trae {
 
     fn discover(&self, context: &Context) -> Result<Vec<Transcript>> {
         let stores = ide_folders(context).into_iter().flat_map(|data| editor::workspace_stores(&data));
-        let mut found = stores.filter_map(|store| database::as_transcript(&store.join(editor::STATE_FILE))).collect();
+        let mut found = stores.filter_map(|store| Transcript::of_store(&store.join(editor::STATE_FILE))).collect();
         files_below(&cli_sessions(context), 4, &|name| name.ends_with(".jsonl"), &mut found);
         Ok(found)
     }

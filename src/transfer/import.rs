@@ -14,7 +14,7 @@ use crate::capture::IgnoreRules;
 use crate::library::{Library, NewSession};
 use crate::project::{Config, Places};
 use crate::text::{SearchText, one_line, redact, shorten};
-use crate::{Error, Result, digest, setup};
+use crate::{Error, Result, capture, digest};
 
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
@@ -60,7 +60,7 @@ pub fn import(places: &Places, root: &Path, file: &Path, options: &ImportOptions
     let mut package = Package::open(BufReader::new(File::open(file).map_err(Error::io(file))?))?;
     let library = Library::writer(root)?;
     let mut config = Config::load(library.root())?;
-    setup::maintain(places, &library, &mut config)?;
+    capture::maintain(places, &library, &mut config)?;
     let name = |name: &String| shorten(&one_line(&redact(name)), 100).into_owned();
     let exporter = package.exported_by.as_ref().map(name);
     let mut importer = Importer {
