@@ -11,6 +11,7 @@ mod dsh;
 mod editor;
 pub(crate) mod json;
 mod lines;
+mod listing;
 pub mod noise;
 mod qoder;
 mod trae;
@@ -28,6 +29,7 @@ pub use lines::LONGEST_LINE;
 use crate::library::{Role, Stamp, Touch, log_file};
 use crate::project::{Config, Places, Territory};
 use crate::{Result, files};
+use listing::files_below;
 
 pub const SOURCES: &[&dyn Source] =
     &[&claude_code::ClaudeCode, &codex::Codex, &dsh::Dsh, &zcode::ZCode, &qoder::Qoder, &trae::Trae];
@@ -173,17 +175,4 @@ pub fn touches_of_call(territory: &Territory, cwd: &str, tool: &str, input: Opti
     out.enter(cwd, false);
     calls::Calls::default().call(&mut out, "", tool, input);
     out.take().touches.into_iter().map(|(_, touch)| touch).collect()
-}
-
-/// The files up to `depth` folders below `folder` whose names pass `wanted`.
-fn files_below(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> bool, found: &mut Vec<Transcript>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let Ok(kind) = entry.file_type() else { continue };
-        if !kind.is_dir() && entry.file_name().to_str().is_some_and(wanted) {
-            let metadata = if kind.is_symlink() { fs::metadata(entry.path()) } else { entry.metadata() };
-            found.extend(metadata.ok().filter(Metadata::is_file).map(|file| Transcript::of_file(entry.path(), &file)));
-        } else if !kind.is_file() && depth > 0 {
-            files_below(&entry.path(), depth - 1, wanted, found);
-        }
-    }
 }
