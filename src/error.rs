@@ -42,6 +42,12 @@ pub enum Error {
     Sqlite(rusqlite::Error),
     #[error("git {command} failed: {reason}")]
     Git { command: String, reason: String },
+    #[error("Synthesize needs your own Anthropic key; set ANTHROPIC_API_KEY where srelay is started")]
+    NoKey,
+    #[error("the Anthropic API is limiting this key's requests; try again {0}")]
+    RateLimited(String),
+    #[error("no summary was written: {0}")]
+    Synthesis(String),
     #[error("{path}: {source}")]
     Io { path: PathBuf, source: io::Error },
     #[error("internal error, please report it: {0}")]
@@ -66,6 +72,9 @@ impl Error {
             Self::DiskFull => "SRELAY_DISK_FULL",
             Self::Sqlite(_) => "SRELAY_LIBRARY",
             Self::Git { .. } => "SRELAY_GIT",
+            Self::NoKey => "SRELAY_NO_KEY",
+            Self::RateLimited(_) => "SRELAY_RATE_LIMITED",
+            Self::Synthesis(_) => "SRELAY_SYNTHESIS",
             Self::Io { .. } => "SRELAY_IO",
             Self::Internal(_) => "SRELAY_INTERNAL",
         }

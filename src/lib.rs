@@ -4,11 +4,11 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable), `mcp` |
+//! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable), `mcp`, `web` (the dashboard) |
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
 //! | Keeping it in order | [`organise`] |
-//! | Reading memory | [`brief`], [`search`] (with [`semantic`]), [`memory`], [`sessions`] |
+//! | Reading memory | [`brief`], [`search`] (with [`semantic`]), [`memory`], [`sessions`], `synthesize` |
 //! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
@@ -46,12 +46,16 @@ pub mod sessions;
 pub mod setup;
 pub mod shapes;
 pub mod sources;
+#[cfg(feature = "cli")]
+pub mod synthesize;
 pub mod text;
 pub mod time;
 pub mod tools;
 pub mod transfer;
 pub mod trust;
 pub mod watch;
+#[cfg(feature = "cli")]
+pub mod web;
 
 pub use error::{Error, Result, catch_panic};
 

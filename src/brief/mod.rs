@@ -32,8 +32,26 @@ pub struct Brief {
     /// In the order of their lines.
     pub items: Vec<Item>,
     pub lang: Lang,
+    /// What each line of `text` is.
+    parts: Vec<Part>,
     /// What it was made for: the options, with the configured language, and the year.
     key: (BriefOptions, i16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Header,
+    /// The latest handoff's note, or its files.
+    Handoff,
+    Heading,
+    /// The item at this position of [`Brief::items`].
+    Item(usize),
+}
+
+impl Brief {
+    pub fn lines(&self) -> impl Iterator<Item = (&str, Part)> {
+        self.text.lines().zip(self.parts.iter().copied())
+    }
 }
 
 /// Reads only, and never waits for a writer.
@@ -85,9 +103,15 @@ fn build(library: &Library, key: (BriefOptions, i16)) -> Result<Brief> {
     let shown = |items: Vec<Item>, lines: &[String]| items.into_iter().take(lines.len().saturating_sub(1));
     let has_items = !lead.is_empty() || !decisions.is_empty() || !questions.is_empty();
     let items: Vec<Item> = shown(decisions, &decision_lines).chain(shown(questions, &question_lines)).collect();
+    let mut parts = [vec![Part::Header], vec![Part::Handoff; lead.len()]].concat();
+    let mut positions = (0..).map(Part::Item);
+    for lines in [&decision_lines, &question_lines].into_iter().filter(|lines| !lines.is_empty()) {
+        parts.push(Part::Heading);
+        parts.extend(positions.by_ref().take(lines.len() - 1));
+    }
     let text = [vec![header], lead, decision_lines, question_lines].concat().join("\n");
     let text = if has_items { crate::text::utf16_prefix(&text, budget).to_owned() } else { String::new() };
-    Ok(Brief { text, items, lang, key })
+    Ok(Brief { text, items, lang, parts, key })
 }
 
 /// UTF-16 units left.

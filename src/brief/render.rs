@@ -41,7 +41,7 @@ impl Wording {
 
     /// The handoff note and its files, within `room` with their line breaks. Only whole paths are given.
     pub fn lead(&self, lead: &Lead, room: usize) -> Vec<String> {
-        let author = lead.author.as_deref().map(|author| format!(" ({})", shorten(author, LONGEST_NAME)));
+        let author = lead.author.as_deref().map(|author| format!(" ({})", shorten(&one_line(author), LONGEST_NAME)));
         let (date, author, note) = (self.date(&lead.at), author.unwrap_or_default(), one_line(&lead.note));
         let (start, heading) = match self.lang {
             Lang::En => (format!("Handoff{author}: {date}"), "Its files: "),

@@ -49,11 +49,13 @@ mod show;
 mod stats;
 mod status;
 mod sync;
+mod synthesize;
 mod team;
 mod uninstall;
 mod unpin;
 mod unresolved;
 mod watch;
+mod web;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -89,6 +91,7 @@ commands! {
     Doctor => doctor,
     Hook => hook,
     Serve => serve,
+    Web => web,
     Completions => completions,
 
     Brief => brief,

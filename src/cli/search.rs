@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::filter::FilterArgs;
 use super::output::{faint, lines_or, session_line, strong};
+use super::synthesize::{self, SynthesizeArgs};
 use super::{Context, scope};
 use crate::search::{self, Hit, SearchOptions};
 use crate::text::utf16_prefix;
@@ -18,6 +19,8 @@ pub struct Args {
     /// The most conversations to show [default: 10]
     #[arg(long)]
     limit: Option<usize>,
+    #[command(flatten)]
+    synthesize: SynthesizeArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
@@ -25,10 +28,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let root = context.root()?;
     let filter = scope::narrow(context, &root, args.filter.into())?;
     let hits = search::search(&root, &query, &SearchOptions { limit: args.limit, filter })?;
-    context.out.print(
-        || json!({ "query": query, "count": hits.len(), "hits": hits.iter().map(shapes::hit).collect::<Value>() }),
-        || lines_or(hits.iter().map(as_prose), "Nothing matches."),
-    );
+    let json =
+        || json!({ "query": query, "count": hits.len(), "hits": hits.iter().map(shapes::hit).collect::<Value>() });
+    if args.synthesize.is_wanted {
+        return synthesize::run(&args.synthesize, context, &root, &query, &hits, json());
+    }
+    context.out.print(json, || lines_or(hits.iter().map(as_prose), "Nothing matches."));
     Ok(())
 }
 

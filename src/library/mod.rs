@@ -25,6 +25,7 @@ mod secrets;
 mod segments;
 mod sessions;
 mod tables;
+mod timeline;
 mod touches;
 mod transfers;
 mod wipe;

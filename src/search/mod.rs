@@ -4,6 +4,7 @@
 //! and by their best few messages, and `snippet` picks the passage to show. Any string is a valid query.
 
 mod catalog;
+mod complete;
 mod dates;
 mod history;
 mod hybrid;
@@ -18,6 +19,7 @@ mod units;
 use std::ops::Range;
 use std::path::Path;
 
+pub use complete::complete;
 pub use history::{FileVisit, history};
 pub use hybrid::{Found, Mode, hybrid};
 pub use recall::{recall, recall_text};
