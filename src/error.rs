@@ -40,6 +40,8 @@ pub enum Error {
     DiskFull,
     #[error("the library could not be used: {0}; run `srelay doctor`")]
     Sqlite(rusqlite::Error),
+    #[error("{0}")]
+    Semantic(String),
     #[error("git {command} failed: {reason}")]
     Git { command: String, reason: String },
     #[error("Synthesize needs your own Anthropic key; set ANTHROPIC_API_KEY where srelay is started")]
@@ -71,6 +73,7 @@ impl Error {
             Self::Busy => "SRELAY_BUSY",
             Self::DiskFull => "SRELAY_DISK_FULL",
             Self::Sqlite(_) => "SRELAY_LIBRARY",
+            Self::Semantic(_) => "SRELAY_SEMANTIC",
             Self::Git { .. } => "SRELAY_GIT",
             Self::NoKey => "SRELAY_NO_KEY",
             Self::RateLimited(_) => "SRELAY_RATE_LIMITED",

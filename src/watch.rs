@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::capture::{self, SyncOptions, SyncReport};
 use crate::project::{Places, has_library, memory_folder, protect_memory_folder};
-use crate::{Error, Result, files, time};
+use crate::{Error, Result, files, semantic, time};
 
 /// A long backfill is cut into cycles of this length, so that a request to stop is soon heard.
 const CYCLE_BUDGET: Duration = Duration::from_secs(1);
@@ -63,12 +63,10 @@ impl Watcher {
         if !has_library(&self.root) {
             return Err(Error::NoLibrary(self.root.clone()));
         }
-        capture::sync(
-            places,
-            &self.root,
-            &SyncOptions { budget: Some(CYCLE_BUDGET), ..Default::default() },
-            &mut |_| {},
-        )
+        let options = SyncOptions { budget: Some(CYCLE_BUDGET), ..Default::default() };
+        let report = capture::sync(places, &self.root, &options, &mut |_| {})?;
+        semantic::catch_up_in_background(places, &self.root);
+        Ok(report)
     }
 }
 

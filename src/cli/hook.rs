@@ -48,7 +48,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         Ok(response) => {
             // A host that has closed the pipe no longer wants the answer.
             let _ = stdout().write_all(response.output.as_bytes());
-            let unstarted = response.unfinished.iter().filter_map(|root| background::sync(root).err());
+            let roots = response.unfinished.iter().chain(&response.unembedded);
+            let unstarted = roots.filter_map(|root| background::sync(root).err());
             failures.extend(unstarted.map(|error| format!("the backfill did not start: {error}")));
         }
     }

@@ -43,6 +43,7 @@ mod retract;
 mod save;
 mod scope;
 mod search;
+mod semantic;
 mod serve;
 mod share;
 mod show;
@@ -100,6 +101,7 @@ commands! {
     Show => show,
     History => history,
     Related => related,
+    Semantic => semantic,
 
     Decisions => decisions,
     Unresolved => unresolved,

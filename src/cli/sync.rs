@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::Context;
 use crate::capture::{self, SyncOptions, SyncReport};
+use crate::semantic::{self, Pace};
 use crate::{Result, project, time};
 
 /// Capture what is new in this project's conversations
@@ -14,7 +15,13 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     // Capture goes by the folder, whatever the conversation is bound to.
-    let report = with_progress(context, &project::require_library(&context.cwd)?, &backfill(&args.backfill)?)?;
+    let root = project::require_library(&context.cwd)?;
+    let mut report = with_progress(context, &root, &backfill(&args.backfill)?)?;
+    if let Err(error) = semantic::catch_up(&context.places, &root, Pace::Alone, &mut context.out.progress("Embedding")) {
+        let warning = format!("nothing was embedded for semantic search: {error}");
+        context.out.note(&format!("warning: {warning}"));
+        report.warnings.push(warning);
+    }
     context.out.print(|| &report, || summary(&report));
     Ok(())
 }

@@ -14,7 +14,7 @@ use crate::brief::{self, BriefOptions};
 use crate::capture::{self, SyncOptions};
 use crate::handoff::{self, Caller};
 use crate::project::{self, Config, Lang, Mode, Places, Resolution, Status};
-use crate::{Error, Result, catch_panic, search, setup, trust};
+use crate::{Error, Result, catch_panic, search, semantic, setup, trust};
 use notice::Notice;
 
 /// The person is waiting for the first answer.
@@ -35,6 +35,8 @@ pub struct Conversation {
 pub struct CatchUp {
     /// The projects that still have transcripts to read.
     pub unfinished: Vec<PathBuf>,
+    /// The others that have semantic search on, where what was captured is still to be embedded.
+    pub unembedded: Vec<PathBuf>,
     pub failure: Option<String>,
 }
 
@@ -56,7 +58,7 @@ impl Conversation {
         let mut catch_up = CatchUp::default();
         for root in roots {
             match self.logged(|| self.sync(&root, deadline.saturating_duration_since(Instant::now()))) {
-                Ok(true) => {}
+                Ok(true) => catch_up.unembedded.extend(semantic::is_on(&root).then_some(root)),
                 Ok(false) => catch_up.unfinished.push(root),
                 Err(failure) => catch_up.failure = Some(failure),
             }

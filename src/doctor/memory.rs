@@ -8,7 +8,7 @@ use crate::brief::{self, BriefOptions};
 use crate::capture::{self, SourceSurvey};
 use crate::maintenance::{self, Fault};
 use crate::project::{self, Mode, Places, Status, Via, memory_folder};
-use crate::{Error, Result, library, sessions};
+use crate::{Error, Result, library, semantic, sessions};
 
 pub fn examine(places: &Places, cwd: &Path, scope: Option<&str>) -> Vec<Check> {
     let resolution = project::resolve(places, Some(cwd), scope);
@@ -40,6 +40,8 @@ pub fn examine(places: &Places, cwd: &Path, scope: Option<&str>) -> Vec<Check> {
         checks.push(Check::failed("library", &error));
     }
     checks.extend(custom_adapters(root));
+    let problem = semantic::status(places, root).ok().and_then(|status| status.problem);
+    checks.extend(problem.map(|it| Check::warning("semantic", it, "Until then, search goes by keywords alone.")));
     checks
 }
 

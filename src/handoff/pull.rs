@@ -133,7 +133,8 @@ pub fn list(caller: &Caller, listing: &Listing) -> Result<Vec<Pulled>> {
 /// The packages that best match `query`.
 pub fn find(caller: &Caller, query: &str, limit: Option<usize>) -> Result<Vec<Found>> {
     let filter = Filter { sources: vec![PACKAGE_SOURCE.into()], ..Filter::default() };
-    let hits = search::search(&caller.root, query, &SearchOptions { limit: limit.or(Some(DEFAULT_HITS)), filter })?;
+    let options = SearchOptions { limit: limit.or(Some(DEFAULT_HITS)), filter };
+    let hits = search::hybrid(&caller.places, &caller.root, query, &options, search::Mode::Auto)?.hits;
     let best = hits.iter().map(|hit| hit.score).fold(f64::MIN_POSITIVE, f64::max);
     let found = |hit: search::Hit| Found {
         package_id: hit.session.source_session_id,

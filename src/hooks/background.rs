@@ -1,4 +1,4 @@
-//! Finishing a long backfill after the hook has answered, in a process that ends when it is done.
+//! Finishing a long backfill, and embedding it, after the hook has answered, in a process that ends when it is done.
 
 use std::io;
 use std::path::Path;

@@ -24,6 +24,7 @@ pub struct Response {
     /// For standard output; empty if there is nothing to tell.
     pub output: String,
     pub unfinished: Vec<PathBuf>,
+    pub unembedded: Vec<PathBuf>,
 }
 
 pub fn respond(event: Event, conversation: &Conversation, payload: &Payload) -> Response {
@@ -35,7 +36,7 @@ pub fn respond(event: Event, conversation: &Conversation, payload: &Payload) -> 
         Event::PromptSubmit => (conversation.recall(&payload.prompt), CatchUp::default()),
         Event::AgentStop | Event::SessionEnd => (String::new(), conversation.end_turn(CAPTURE_BUDGET)),
     };
-    Response { output: envelope(event, &text), unfinished: catch_up.unfinished }
+    Response { output: envelope(event, &text), unfinished: catch_up.unfinished, unembedded: catch_up.unembedded }
 }
 
 /// Codex drops the whole output if it has any other top-level key.

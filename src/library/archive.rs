@@ -18,6 +18,7 @@ impl Library {
     pub fn archive(&self, id: &str) -> Result<()> {
         self.without_triggers(|| self.run("DELETE FROM messages WHERE session_id = ?", [id]))?;
         self.run("DELETE FROM session_vectors WHERE session_id = ?", [id])?;
+        self.remove_vectors(id)?;
         // Confirmed, or SessionRelay would confirm it later and find no decisions in it.
         let sql = "UPDATE sessions SET cleanup_at = ?2, state = 'confirmed', confirmed_at = coalesce(confirmed_at, ?2),
             pending_at = NULL, original_message_count = ifnull(original_message_count, 0) + message_count,

@@ -71,15 +71,19 @@ impl Library {
     /// Puts back missing objects, rebuilds SQLite's indexes and empties ours, which the next digest fills.
     /// Follow it with [`Self::wipe`].
     pub fn reset_indexes(&self) -> Result<()> {
+        let damaged_vectors = self.damaged_vector_tables();
         let derived = format!(
             "FROM sqlite_schema WHERE type = 'index' AND sql NOT NULL OR type <> 'trigger'
                AND (tbl_name IN ('{}') OR tbl_name GLOB 'messages_fts*' OR tbl_name GLOB 'sessions_fts*')",
-            INDEX_TABLES.join("', '")
+            [&INDEX_TABLES[..], damaged_vectors].concat().join("', '")
         );
         self.write(|| {
             let indexes =
                 "SELECT sql FROM sqlite_schema WHERE type = 'index' AND sql NOT NULL AND name NOT GLOB 'srelay_*'";
             let indexes: Vec<String> = self.rows(indexes, [], |row| row.get(0))?;
+            if !damaged_vectors.is_empty() {
+                self.drop_vector_triggers()?;
+            }
             // DROP would have to read their pages, which may be damaged. These are just let go, until the wipe.
             self.connection.execute_batch(&format!(
                 "PRAGMA writable_schema = ON; DELETE {derived}; PRAGMA writable_schema = RESET"

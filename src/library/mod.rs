@@ -28,6 +28,7 @@ mod tables;
 mod timeline;
 mod touches;
 mod transfers;
+mod vectors;
 mod wipe;
 
 use std::any::{Any, TypeId};
@@ -51,12 +52,13 @@ pub use items::{Closure, Item, ItemQuery, Kind, NewItem, Origin};
 pub use messages::{Message, NewMessage, Role};
 pub use open::log_file;
 pub use packages::{Lead, PACKAGE_SOURCE, PackageRow, Tally};
-pub use pool::{Reader, close_idle, keep_all_open, keep_readers_open, reader};
+pub use pool::{Reader, close_idle, is_long_lived, keep_all_open, keep_readers_open, reader};
 pub use secrets::cleaned;
 pub use segments::{Block, damaged_index};
 pub use sessions::{Counts, NewSession, Session, SessionNotes, session_id};
 pub use touches::{Action, Touch};
 pub use transfers::{Description, Provenance, Transfer};
+pub use vectors::{Indexed, StoredPassage};
 
 use crate::Result;
 

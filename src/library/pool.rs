@@ -46,6 +46,11 @@ pub fn keep_readers_open() {
     KEEPS_READERS.store(true, Ordering::Relaxed);
 }
 
+/// Whether this process is such a host.
+pub fn is_long_lived() -> bool {
+    KEEPS_READERS.load(Ordering::Relaxed)
+}
+
 /// Keeps writers open too, until this is dropped, so that an answer need not wait for the log to be emptied.
 #[must_use]
 pub fn keep_all_open() -> impl Drop {

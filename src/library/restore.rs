@@ -14,6 +14,7 @@ use super::backups::{copies, folder_entries};
 use super::integrity::INDEX_TABLES;
 use super::open::read_only_uri;
 use super::tables::{Table, quoted};
+use super::vectors::VECTOR_TABLES;
 use super::{Access, Library};
 use crate::{Error, Result, files, time};
 
@@ -122,7 +123,8 @@ impl Library {
         let kept = format!("(SELECT id FROM {old}.sessions WHERE id NOT IN (SELECT value FROM json_each(?1)))");
         let removed = json!(removed).to_string();
         self.merge_messages(old, &kept, &removed)?;
-        let is_restored = |table: &&Table| !INDEX_TABLES.contains(&&*table.name) && !table.is_tag_graph();
+        let is_derived = |name: &str| INDEX_TABLES.contains(&name) || VECTOR_TABLES.contains(&name);
+        let is_restored = |table: &&Table| !is_derived(&table.name) && !table.is_tag_graph();
         for table in tables.iter().filter(is_restored).filter(|table| table.name != "messages") {
             let mut columns = table.columns.clone();
             match present.iter().find(|it| it.name == table.name) {

@@ -9,7 +9,7 @@ use super::{Result, call, path_text, settle};
 use crate::hooks::{self, Payload};
 use crate::install::{Event, Host};
 use crate::project::Places;
-use crate::{Error, conversation};
+use crate::{Error, conversation, semantic};
 
 /// Short enough not to hold up a host that is exiting.
 const CAPTURE_SLICE: Duration = Duration::from_secs(2);
@@ -52,7 +52,8 @@ impl Task for CatchUpTask {
 
     fn compute(&mut self) -> napi::Result<Self::Output> {
         Ok(call(|| {
-            let conversation::CatchUp { unfinished, failure } = (self.work)(&self.conversation);
+            let conversation::CatchUp { unfinished, unembedded, failure } = (self.work)(&self.conversation);
+            unembedded.iter().for_each(|root| semantic::catch_up_in_background(&self.conversation.places, root));
             Ok(CatchUp { unfinished: unfinished.into_iter().map(path_text).collect(), failure })
         }))
     }
@@ -82,6 +83,7 @@ pub fn capture_conversation_async(conversation: Conversation) -> AsyncTask<Catch
 pub fn conversation_text(conversation: Conversation, catch_up: Option<CatchUp>) -> Result<String> {
     let catch_up = catch_up.map(|CatchUp { unfinished, failure }| conversation::CatchUp {
         unfinished: unfinished.into_iter().map(PathBuf::from).collect(),
+        unembedded: Vec::new(),
         failure,
     });
     call(|| Ok(conversation.on(Places::from_env()).text(&catch_up.unwrap_or_default())))
@@ -111,7 +113,7 @@ pub fn session_start_hook(
         let named = payload.folder(&places, Some(host.parse::<Host>()?));
         let cwd = named.map_or_else(|| std::env::current_dir().map_err(Error::io(".".as_ref())), Ok)?;
         let conversation = conversation::Conversation { places, host, cwd: Some(cwd), scope: None };
-        let hooks::Response { output, unfinished } = hooks::respond(Event::SessionStart, &conversation, &payload);
+        let hooks::Response { output, unfinished, .. } = hooks::respond(Event::SessionStart, &conversation, &payload);
         Ok(HookResponse { output, unfinished: unfinished.into_iter().map(path_text).collect() })
     })
 }

@@ -12,6 +12,7 @@ pub mod organise;
 pub mod project;
 pub mod scope;
 pub mod search;
+pub mod semantic;
 pub mod sessions;
 pub mod tools;
 pub mod transfer;
@@ -98,8 +99,9 @@ macro_rules! options_with_filter {
 use options_with_filter;
 
 /// Closes the libraries that were kept open after reading, which otherwise happens within about a second.
-/// On Windows, call it before moving or deleting a project.
+/// On Windows, call it before moving or deleting a project. It also ends semantic search's idle engine.
 #[napi]
 pub fn close() {
     library::close_idle(None);
+    crate::semantic::stop_idle_engine();
 }

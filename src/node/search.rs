@@ -4,14 +4,19 @@ use napi_derive::napi;
 
 use super::memory::Item;
 use super::sessions::Session;
-use super::{Result, call, converted, count, options_with_filter};
+use super::{Result, call, converted, count, options_with_filter, parsed};
 use crate::organise::scope;
+use crate::project::Places;
 use crate::search as core;
 
 options_with_filter! {
     pub struct SearchOptions {
         /// 10 by default, and 20 for `history`.
         pub limit: Option<f64>,
+        /// For `search`. `auto`, the default, goes by meaning too if the project has semantic search on; `semantic`
+        /// also gives a notice if it has not.
+        #[napi(ts_type = "'auto' | 'keyword' | 'semantic'")]
+        pub mode: Option<String>,
     }
 }
 
@@ -46,15 +51,17 @@ pub struct Hit {
     pub matches: Vec<Span>,
     /// Higher is better; comparable within one search only.
     pub score: f64,
+    /// It was found by meaning alone.
+    pub via_semantic: bool,
 }
 
 impl From<core::Hit> for Hit {
     fn from(hit: core::Hit) -> Self {
         let package_id = hit.package_id().map(str::to_owned);
-        let core::Hit { session, seq, snippet, matches, score, .. } = hit;
+        let core::Hit { session, seq, snippet, matches, score, via_semantic, .. } = hit;
         let Session { session_id, source_session_id, source, title, created_at, .. } = session.into();
         let matches = matches.iter().map(|span| Span { start: span.start as u32, end: span.end as u32 }).collect();
-        Self { session_id, source_session_id, source, title, created_at, package_id, seq, snippet, matches, score }
+        Self { session_id, source_session_id, source, title, created_at, package_id, seq, snippet, matches, score, via_semantic }
     }
 }
 
@@ -62,13 +69,19 @@ impl From<core::Hit> for Hit {
 pub struct SearchResult {
     /// One a conversation, best first.
     pub hits: Vec<Hit>,
+    /// Whether meaning took part in the ranking.
+    pub semantic: bool,
+    /// Why it did not, or did for some conversations only, and the cure.
+    pub notice: Option<String>,
 }
 
 /// Finds conversations by words, a question or a `"quoted phrase"`, in any language. Any string is a valid query.
 #[napi]
 pub fn search(root: String, query: String, options: Option<SearchOptions>) -> Result<SearchResult> {
     call(|| {
-        Ok(SearchResult { hits: converted(core::search(Path::new(&root), &query, &search_options(&root, options)?)?) })
+        let mode = parsed(options.as_ref().and_then(|options| options.mode.clone()))?.unwrap_or_default();
+        let found = core::hybrid(&Places::from_env(), Path::new(&root), &query, &search_options(&root, options)?, mode)?;
+        Ok(SearchResult { hits: converted(found.hits), semantic: found.is_semantic, notice: found.notice })
     })
 }
 

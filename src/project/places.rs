@@ -26,6 +26,11 @@ impl Places {
         Self { variables: Some(variables.collect()), ..Self::from_env() }
     }
 
+    /// These places, as a [`Self::snapshot`] if they still read the environment.
+    pub fn frozen(&self) -> Self {
+        if self.variables.is_some() { self.clone() } else { Self::snapshot() }
+    }
+
     /// A machine with this home, a temp folder inside it, and no variables.
     pub fn under(home: &Path) -> Self {
         Self { home: home.to_owned(), temp: home.join("tmp"), variables: Some(HashMap::new()) }

@@ -32,7 +32,7 @@ pub fn history(root: &Path, file: &str, options: &SearchOptions) -> Result<Vec<F
         let query = Query::of_path(&file);
         let options = SearchOptions { limit: options.limit.or(Some(DEFAULT_LIMIT)), ..options.clone() };
         let mut visits = Vec::new();
-        for hit in super::find(&library, &query, &options)? {
+        for hit in super::find(&library, &query, &options)?.hits {
             let touches = library.touches(&hit.session.id, 0)?;
             let actions: Vec<Action> =
                 touches.iter().filter(|(_, it)| is_file(&it.path)).map(|(_, it)| it.action).collect();

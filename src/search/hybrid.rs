@@ -2,10 +2,17 @@
 
 use std::path::Path;
 use std::str::FromStr;
+use std::time::Duration;
 
-use super::{Hit, SearchOptions, search};
+use super::query::Query;
+use super::{Hit, SearchOptions, by_words, fusion, search};
 use crate::project::Places;
-use crate::{Error, Result};
+use crate::semantic::{self, Meaning, Pace};
+use crate::{Error, Result, digest, library, time};
+
+/// Enough to embed the last few turns. What is left is finished in the background.
+const CATCH_UP: Duration = Duration::from_millis(500);
+const OFF: &str = "Semantic search is off, so only keywords were matched; `srelay semantic enable` turns it on.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -37,10 +44,52 @@ pub struct Found {
     pub is_semantic: bool,
     /// Why it did not, or did for some conversations only, and the cure.
     pub notice: Option<String>,
+    /// Some text is still to be embedded, which a process that is about to end should leave to another.
+    pub is_behind: bool,
+}
+
+impl Found {
+    fn by_keywords(hits: Vec<Hit>, notice: Option<String>) -> Self {
+        Self { hits, is_semantic: false, notice, is_behind: false }
+    }
 }
 
 /// The best sessions for `query`, best first. Whatever is wrong with the model, the keywords' hits still come.
-pub fn hybrid(_places: &Places, root: &Path, query: &str, options: &SearchOptions, mode: Mode) -> Result<Found> {
-    let notice = (mode == Mode::Semantic).then(|| "Semantic search is off.".into());
-    Ok(Found { hits: search(root, query, options)?, is_semantic: false, notice })
+pub fn hybrid(places: &Places, root: &Path, query: &str, options: &SearchOptions, mode: Mode) -> Result<Found> {
+    let library = digest::fresh(root)?;
+    let is_on = mode != Mode::Keyword && semantic::is_on(library.root());
+    let mut parsed = Query::parse(query, time::now_ms());
+    if !is_on || fusion::is_literal(&parsed) {
+        let hits = library.snapshot(|| by_words(&library, &mut parsed, options))?.hits;
+        return Ok(Found::by_keywords(hits, (!is_on && mode == Mode::Semantic).then(|| OFF.into())));
+    }
+    let root = library.root().to_owned();
+    drop(library);
+    with_meaning(places, &root, query, parsed, options).or_else(|error| {
+        let notice = format!("Only keywords were matched, because semantic search failed: {error}.");
+        Ok(Found::by_keywords(search(&root, query, options)?, Some(notice)))
+    })
+}
+
+fn with_meaning(places: &Places, root: &Path, text: &str, mut query: Query, options: &SearchOptions) -> Result<Found> {
+    let model = semantic::model_of(places, root)?.ok_or_else(|| Error::Semantic("it was just turned off".into()))?;
+    let meaning = Meaning::of(places, &model, text)?;
+    let caught_up = match semantic::catch_up(places, root, Pace::Within(CATCH_UP), &mut |_| {}) {
+        Err(Error::Busy) => Ok(false),
+        other => other,
+    };
+    // After a failure, such as a read-only library, the vectors that there are still serve.
+    let is_behind = matches!(caught_up, Ok(false));
+    if is_behind && library::is_long_lived() {
+        semantic::catch_up_in_background(places, root);
+    }
+    let library = digest::fresh(root)?;
+    library.snapshot(|| {
+        let pending = if matches!(caught_up, Ok(true)) { 0 } else { library.unembedded()?.len() };
+        let notice = (pending > 0).then(|| {
+            let cure = caught_up.err().map_or("`srelay semantic index` waits for them".into(), |it| it.to_string());
+            format!("{pending} conversation(s) are not fully embedded yet, so only keywords may find them; {cure}.")
+        });
+        Ok(Found { hits: fusion::fuse(&library, &mut query, &meaning, options)?, is_semantic: true, notice, is_behind })
+    })
 }

@@ -2,10 +2,12 @@
 //!
 //! `query` reads what was typed, `units` looks its words up in the index, `rank` scores sessions by their whole text
 //! and by their best few messages, and `snippet` picks the passage to show. Any string is a valid query.
+//! `hybrid` adds the query's meaning where that is on, and `fusion` ranks by both.
 
 mod catalog;
 mod complete;
 mod dates;
+mod fusion;
 mod history;
 mod hybrid;
 mod phrase;
@@ -67,28 +69,37 @@ impl Hit {
     }
 }
 
-/// The best sessions for `query`, best first.
-pub fn search(root: &Path, query: &str, options: &SearchOptions) -> Result<Vec<Hit>> {
-    let library = digest::fresh(root)?;
-    let mut query = Query::parse(query, time::now_ms());
-    library.snapshot(|| {
-        let hits = find(&library, &query, options)?;
-        // In a sentence, quotes often just mark a name, which may have been worded a little differently.
-        if hits.is_empty() && !query.is_keywords && query.loosen_phrases() {
-            find(&library, &query, options)
-        } else {
-            Ok(hits)
-        }
-    })
+/// What the words of a query find.
+struct Matches {
+    hits: Vec<Hit>,
+    /// What all of its words are worth together, by which scores compare between queries.
+    worth: f32,
 }
 
-fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec<Hit>> {
+/// The best sessions for the words of `query`, best first. The faces call [`hybrid`].
+pub fn search(root: &Path, query: &str, options: &SearchOptions) -> Result<Vec<Hit>> {
+    let library = digest::fresh(root)?;
+    library.snapshot(|| Ok(by_words(&library, &mut Query::parse(query, time::now_ms()), options)?.hits))
+}
+
+fn by_words(library: &Library, query: &mut Query, options: &SearchOptions) -> Result<Matches> {
+    let matches = find(library, query, options)?;
+    // In a sentence, quotes often just mark a name, which may have been worded a little differently.
+    if matches.hits.is_empty() && !query.is_keywords && query.loosen_phrases() {
+        find(library, query, options)
+    } else {
+        Ok(matches)
+    }
+}
+
+fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Matches> {
     let limit = options.limit.unwrap_or(DEFAULT_LIMIT);
     let allowed = (!options.filter.is_empty()).then(|| library.document_ids(&options.filter)).transpose()?;
     let catalog = Catalog::of(library)?;
     let units = units::look_up(&Index::open(library)?, &catalog, query)?;
     let ranking = Ranking::new(&catalog, query, &units, allowed);
     let marker = snippet::Marker::new(&units, ranking.weights.clone());
+    let worth = ranking.weights.iter().sum();
     let wanted = if units.len() > 1 && !query.is_path { limit.max(READ_CLOSELY) } else { limit };
 
     let mut hits = Vec::new();
@@ -115,7 +126,7 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Vec
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
     hits.truncate(limit);
-    Ok(hits)
+    Ok(Matches { hits, worth })
 }
 
 /// A passage of the index as text that is safe to show. The header comes as a system message numbered 0.

@@ -176,7 +176,8 @@ impl<'a> Ranking<'a> {
     }
 }
 
-fn factor(query: &Query, document: &Document) -> f32 {
+/// What a session's date and kind multiply its score by.
+pub fn factor(query: &Query, document: &Document) -> f32 {
     let closeness = query.period.map_or(0.0, |period| period.closeness(document.first_ms, document.last_ms));
     (1.0 + DATE_BOOST * closeness) * if document.is_subagent { SUBAGENT_FACTOR } else { 1.0 }
 }

@@ -8,7 +8,7 @@ use super::params::Args;
 use super::{Access, Call, Host, Param, Stop, Tool, size};
 use crate::library::{Filter, Session};
 use crate::organise::scope::{self, Mode};
-use crate::search::{self, Hit, SearchOptions};
+use crate::search::{self, Found, Hit, SearchOptions};
 use crate::shapes::{self, with};
 use crate::{Error, Result, sessions};
 
@@ -90,7 +90,8 @@ pub fn filter(args: &Args) -> Filter {
 pub fn find(call: &Call, root: &Path, reader: &str) -> Result<(Vec<Hit>, String)> {
     let limit = Some(call.args.count("limit", search::DEFAULT_LIMIT, MOST_HITS));
     let options = SearchOptions { limit, filter: scope::narrow(root, filter(&call.args))? };
-    let hits = search::search(root, call.args.required("query"), &options)?;
+    let Found { hits, notice, .. } =
+        search::hybrid(&call.context.places, root, call.args.required("query"), &options, search::Mode::Auto)?;
     let mut advice = match hits[..] {
         [] => "Nothing matches. Try other words, fewer filters, or the other language.".into(),
         _ => format!("These are excerpts; read around one with {reader} before relying on it."),
@@ -98,6 +99,7 @@ pub fn find(call: &Call, root: &Path, reader: &str) -> Result<(Vec<Hit>, String)
     if options.filter.scope.is_some() {
         advice += " The project's scope leaves some conversations out; `srelay scope --reset` lifts it.";
     }
+    advice.extend(notice.map(|notice| format!(" {notice}")));
     Ok((hits, advice))
 }
 

@@ -58,7 +58,7 @@ pub fn list(call: &Call) -> Result<Value> {
 }
 
 fn totals(root: &Path) -> Result<Value> {
-    let is_semantic = semantic::is_on(root)?;
+    let is_semantic = semantic::is_on(root);
     let library = library::reader(root)?;
     let (counts, latest) = (library.counts()?, library.sessions(&Filter::default(), Some(1))?.pop());
     let [handoffs, notes] = [PACKAGE_SOURCE, "note"].map(|source| counts.by_source.get(source).map_or(0, |it| *it));
