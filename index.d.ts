@@ -104,7 +104,7 @@ export declare function checkLibrary(root: string): Array<LibraryFault>
 
 /**
  * Closes the libraries that were kept open after reading, which otherwise happens within about a second.
- * On Windows, call it before moving or deleting a project.
+ * On Windows, call it before moving or deleting a project. It also ends semantic search's idle engine.
  */
 export declare function close(): void
 
@@ -207,6 +207,9 @@ export interface Drift {
   changed: Array<string>
   gone: Array<string>
 }
+
+/** Embeds all that has been captured, if semantic search is on. Without it, `search` catches up in the background. */
+export declare function embedAsync(root: string): Promise<SemanticStatus>
 
 export interface Exported {
   file: string
@@ -340,6 +343,8 @@ export interface Hit {
   matches: Array<Span>
   /** Higher is better; comparable within one search only. */
   score: number
+  /** It was found by meaning alone. */
+  viaSemantic: boolean
 }
 
 export interface HookResponse {
@@ -821,11 +826,35 @@ export interface SearchOptions {
   until?: string
   /** 10 by default, and 20 for `history`. */
   limit?: number
+  /**
+   * For `search`. `auto`, the default, goes by meaning too if the project has semantic search on; `semantic`
+   * also gives a notice if it has not.
+   */
+  mode?: 'auto' | 'keyword' | 'semantic'
 }
 
 export interface SearchResult {
   /** One a conversation, best first. */
   hits: Array<Hit>
+  /** Whether meaning took part in the ranking. */
+  semantic: boolean
+  /** Why it did not, or did for some conversations only, and the cure. */
+  notice?: string
+}
+
+/** Whether the project is searched by meaning too, and whether that works. */
+export declare function semanticStatus(root: string): SemanticStatus
+
+export interface SemanticStatus {
+  /** `srelay semantic enable` turns it on. */
+  enabled: boolean
+  /** Its id on Hugging Face, or the folder that it came from. */
+  model?: string
+  passages: number
+  /** Conversations that have text still to be embedded. */
+  pending: number
+  /** Why the model does not run, and the cure. */
+  problem?: string
 }
 
 /** A conversation, or a note. */

@@ -1,13 +1,15 @@
 // Search, extraction and recall, through real transcripts and the public API, beside SessionRelay 0.5.1.
-//   npm run bench:quality [-- search | decisions | recall]
+//   npm run bench:quality [-- search | semantic | decisions | recall]
+import os from 'node:os'
 import path from 'node:path'
 
 import srelay from '../index.js'
+import { lendModel } from '../scripts/model.mjs'
 import { useHome } from '../scripts/programs.mjs'
 import { writeHistory } from '../scripts/transcripts.mjs'
 import { command, confirmAll, loadPeer } from './support/peer.mjs'
 import { printHeading, printRow, scratchFolder } from './support/report.mjs'
-import { cases, cmrc, locomo } from './support/sets.mjs'
+import { cases, cmrc, identifiers, locomo, madial, reworded } from './support/sets.mjs'
 
 const base = scratchFolder()
 const openPeer = await loadPeer()
@@ -33,6 +35,9 @@ function captured(side, conversations) {
  */
 const percent = (part, whole) => ((100 * part) / whole).toFixed(1)
 
+/** @param {number[]} ranks of each question's first right answer */
+const hitRates = (ranks) => [1, 5].map((top) => percent(ranks.filter((rank) => rank >= 0 && rank < top).length, ranks.length)).join(' / ')
+
 function search() {
   printHeading('Search: hit@1 / hit@5, in percent', 'Set', 'Questions', 'srelay', 'srelay, on rows that SessionRelay wrote', 'SessionRelay')
   for (const [name, set] of Object.entries({ LoCoMo: locomo(), 'CMRC 2018': cmrc() })) {
@@ -51,9 +56,39 @@ function search() {
       ask(0, (query) => srelay.search(ours, query, { limit: 5 }).hits)
       ask(1, (query) => srelay.search(theirs, query, { limit: 5 }).hits)
     }
-    const cell = (/** @type {number[]} */ all) => [1, 5].map((top) => percent(all.filter((rank) => rank >= 0 && rank < top).length, all.length)).join(' / ')
-    printRow(name, ranks[0].length, ...ranks.map(cell))
+    printRow(name, ranks[0].length, ...ranks.map(hitRates))
   }
+}
+
+function semantic() {
+  printHeading('Semantic search: hit@1 / hit@5, in percent', 'Set', 'Questions', 'Keywords', 'Keywords and meaning')
+  const sets = {
+    LoCoMo: locomo(),
+    MADial: madial(),
+    'CMRC 2018': cmrc(),
+    'An identifier alone': identifiers((name) => name),
+    'An identifier in a question': identifiers((name) => `what did we say about ${name}?`),
+    'In other words': reworded('paraphrase'),
+    'In the other language': reworded('translation'),
+  }
+  const models = new Set()
+  for (const [name, set] of Object.entries(sets)) {
+    const ranks = { keyword: /** @type {number[]} */ ([]), semantic: /** @type {number[]} */ ([]) }
+    for (const { conversations, questions } of set) {
+      const root = captured('ours', conversations)
+      command('ours', root, ['semantic', 'enable', '--model', lendModel(os.homedir())])
+      models.add(srelay.semanticStatus(root).model)
+      for (const mode of /** @type {const} */ (['keyword', 'semantic'])) {
+        for (const { text, answers } of questions) {
+          const { hits, notice } = srelay.search(root, text, { limit: 5, mode })
+          if (notice) throw new Error(notice)
+          ranks[mode].push(hits.findIndex((hit) => answers.includes(hit.sourceSessionId)))
+        }
+      }
+    }
+    printRow(name, ranks.keyword.length, hitRates(ranks.keyword), hitRates(ranks.semantic))
+  }
+  console.log(`\nModel: ${[...models].join(', ')}`)
 }
 
 /**
@@ -119,5 +154,5 @@ function recall() {
 }
 
 const chosen = process.argv.slice(2)
-for (const part of [search, decisions, recall]) if (chosen.length === 0 || chosen.includes(part.name)) part()
+for (const part of [search, semantic, decisions, recall]) if (chosen.length === 0 || chosen.includes(part.name)) part()
 srelay.close()

@@ -7,6 +7,7 @@ import { profile, repository, targetFolder } from './run.mjs'
 const suffix = process.platform === 'win32' ? '.exe' : ''
 
 export const executable = path.join(targetFolder, profile, `srelay${suffix}`)
+export const engine = path.join(targetFolder, profile, `srelay-embed${suffix}`)
 export const node22 = path.join(repository, 'node_modules', 'node', 'bin', `node${suffix}`)
 export const sessionRelay = path.join(repository, 'node_modules', '@ewanjasper', 'sessionrelay', 'dist', 'srelay.js')
 

@@ -67,3 +67,32 @@ export function cases(name) {
   const lines = readLines(new URL(`../decisions/${name}.jsonl`, import.meta.url))
   return lines.map((line, index) => ({ ...line, startedAt: Date.now() - 86_400_000 - index * 60_000 }))
 }
+
+/**
+ * Model-written queries for some of the held-out cases, which avoid their words.
+ * @param {'paraphrase' | 'translation'} kind
+ * @returns {Project[]} one project a language
+ */
+export function reworded(kind) {
+  /** @type {Record<string, [id: string, paraphrase: string, translation: string][]>} */
+  const queries = JSON.parse(fs.readFileSync(new URL('../paraphrases.json', import.meta.url), 'utf8'))
+  return Object.entries(queries).map(([language, rows]) => ({
+    conversations: cases(`${language}.held-out`),
+    questions: rows.map(([id, paraphrase, translation]) => ({ text: { paraphrase, translation }[kind], answers: [id] })),
+  }))
+}
+
+/**
+ * Every name from code, such as `useState` or `max_retries`, that is in just one of a language's first tuning cases.
+ * @param {(name: string) => string} ask
+ * @returns {Project[]} one project a language
+ */
+export function identifiers(ask) {
+  return ['en', 'zh'].map((language) => {
+    const conversations = cases(`${language}.tuning`)
+    const texts = conversations.map(({ id, turns }) => ({ id, text: turns.map(({ text }) => text).join('\n') }))
+    const names = new Set(texts.flatMap(({ text }) => text.match(/\b[A-Za-z]*[a-z](?:[A-Z]|[_.][a-z]{2})\w*/g) ?? []))
+    const holders = (/** @type {string} */ name) => texts.filter(({ text }) => text.includes(name)).map(({ id }) => id)
+    return { conversations, questions: [...names].map((name) => ({ text: ask(name), answers: holders(name) })).filter(({ answers }) => answers.length === 1) }
+  })
+}

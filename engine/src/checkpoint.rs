@@ -60,7 +60,8 @@ struct Pooling {
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let read = || Ok::<_, anyhow::Error>(serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?);
+    let read =
+        || Ok::<_, anyhow::Error>(serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?);
     read().with_context(|| path.display().to_string())
 }
 

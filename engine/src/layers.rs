@@ -24,7 +24,11 @@ impl Linear {
         let view = NdTensorView::try_from_data([matrix.scales.len(), matrix.columns()], matrix.values)?;
         let mut bias = model.floats(&format!("{name}.bias"));
         bias.resize(matrix.scales.len(), 0.0);
-        Ok(Self { weights: GemmExecutor::<u8, i8, i32>::new().prepack_b(view.transposed()), scales: matrix.scales, bias })
+        Ok(Self {
+            weights: GemmExecutor::<u8, i8, i32>::new().prepack_b(view.transposed()),
+            scales: matrix.scales,
+            bias,
+        })
     }
 
     pub fn outputs(&self) -> usize {
@@ -123,7 +127,12 @@ pub fn attend(qkv: &[f32], output: &mut [f32], width: usize, heads: usize, reach
     let qkv = NdTensorView::try_from_data([tokens, 3, heads, head_width], qkv)?;
     let gemm: GemmExecutor = GemmExecutor::new();
     let multiply = |product: &mut [f32], a: Matrix, b: Matrix, alpha| {
-        gemm.gemm(product, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), GemmOptions { alpha, ..Default::default() })
+        gemm.gemm(
+            product,
+            GemmInputA::Unpacked(a),
+            GemmInputB::Unpacked(b),
+            GemmOptions { alpha, ..Default::default() },
+        )
     };
     let (mut shares, mut mixed) = (vec![0.0; tokens * tokens], vec![0.0; tokens * head_width]);
     for head in 0..heads {

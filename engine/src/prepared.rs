@@ -109,7 +109,8 @@ impl Draft {
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let views = self.0.iter().map(|(name, bytes)| Ok((name, TensorView::new(Dtype::U8, vec![bytes.len()], bytes)?)));
+        let views =
+            self.0.iter().map(|(name, bytes)| Ok((name, TensorView::new(Dtype::U8, vec![bytes.len()], bytes)?)));
         Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, None)?)
     }
 }

@@ -17,7 +17,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     // Capture goes by the folder, whatever the conversation is bound to.
     let root = project::require_library(&context.cwd)?;
     let mut report = with_progress(context, &root, &backfill(&args.backfill)?)?;
-    if let Err(error) = semantic::catch_up(&context.places, &root, Pace::Alone, &mut context.out.progress("Embedding")) {
+    if let Err(error) = semantic::catch_up(&context.places, &root, Pace::Alone, &mut context.out.progress("Embedding"))
+    {
         let warning = format!("nothing was embedded for semantic search: {error}");
         context.out.note(&format!("warning: {warning}"));
         report.warnings.push(warning);

@@ -71,7 +71,9 @@ impl Library {
     /// The sessions with messages that may not be embedded yet, most recent first.
     pub fn unembedded(&self) -> Result<Vec<Indexed>> {
         let is_embedded = match self.vector_model()? {
-            Some(_) => "(d.id, d.last_seq) IN (SELECT document, last_seq FROM srelay_embedded e WHERE e.session_id = d.session_id)",
+            Some(_) => {
+                "(d.id, d.last_seq) IN (SELECT document, last_seq FROM srelay_embedded e WHERE e.session_id = d.session_id)"
+            }
             None => "0",
         };
         let sql = format!(
@@ -94,7 +96,9 @@ impl Library {
     }
 
     pub fn passage_digests(&self, session_id: &str) -> Result<Vec<i64>> {
-        self.rows("SELECT digest FROM srelay_passages WHERE session_id = ? ORDER BY number", [session_id], |row| row.get(0))
+        self.rows("SELECT digest FROM srelay_passages WHERE session_id = ? ORDER BY number", [session_id], |row| {
+            row.get(0)
+        })
     }
 
     pub fn signs(&self, session_id: &str) -> Result<Vec<u8>> {
@@ -122,7 +126,8 @@ impl Library {
 
     /// Hands over each session's id, document and signs.
     pub fn scan_signs(&self, mut visit: impl FnMut(&str, u32, &[u8])) -> Result<()> {
-        let sql = "SELECT session_id, d.id, signs FROM srelay_embedded CROSS JOIN srelay_documents d USING (session_id)";
+        let sql =
+            "SELECT session_id, d.id, signs FROM srelay_embedded CROSS JOIN srelay_documents d USING (session_id)";
         self.scan(sql, [], |row| {
             let (id, signs) = (row.get_ref(0)?.as_str(), row.get_ref(2)?.as_bytes());
             visit(id.unwrap_or_default(), row.get(1)?, signs.unwrap_or_default());

@@ -61,7 +61,19 @@ impl From<core::Hit> for Hit {
         let core::Hit { session, seq, snippet, matches, score, via_semantic, .. } = hit;
         let Session { session_id, source_session_id, source, title, created_at, .. } = session.into();
         let matches = matches.iter().map(|span| Span { start: span.start as u32, end: span.end as u32 }).collect();
-        Self { session_id, source_session_id, source, title, created_at, package_id, seq, snippet, matches, score, via_semantic }
+        Self {
+            session_id,
+            source_session_id,
+            source,
+            title,
+            created_at,
+            package_id,
+            seq,
+            snippet,
+            matches,
+            score,
+            via_semantic,
+        }
     }
 }
 
@@ -80,7 +92,8 @@ pub struct SearchResult {
 pub fn search(root: String, query: String, options: Option<SearchOptions>) -> Result<SearchResult> {
     call(|| {
         let mode = parsed(options.as_ref().and_then(|options| options.mode.clone()))?.unwrap_or_default();
-        let found = core::hybrid(&Places::from_env(), Path::new(&root), &query, &search_options(&root, options)?, mode)?;
+        let found =
+            core::hybrid(&Places::from_env(), Path::new(&root), &query, &search_options(&root, options)?, mode)?;
         Ok(SearchResult { hits: converted(found.hits), semantic: found.is_semantic, notice: found.notice })
     })
 }

@@ -73,6 +73,7 @@ pub fn status(places: &Places, folder: &Path) -> Result<Status> {
     let Some(model) = model_of(places, &require_library(folder)?)? else { return Ok(Status::default()) };
     let problem = Engine::with(places, &model, |_| Ok(())).err().as_ref().map(Error::to_string);
     let library = digest::fresh(folder)?;
-    let (passages, pending) = library.snapshot(|| Ok((library.passage_count()?, library.unembedded()?.len() as u32)))?;
+    let (passages, pending) =
+        library.snapshot(|| Ok((library.passage_count()?, library.unembedded()?.len() as u32)))?;
     Ok(Status { model: Some(model), passages, pending, problem })
 }

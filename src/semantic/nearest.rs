@@ -61,7 +61,9 @@ impl Meaning {
         also: impl Fn(&str) -> bool,
     ) -> Result<Vec<Near>> {
         if library.vector_model()?.as_ref() != Some(&self.model_id) {
-            return Err(Error::Semantic("this model has embedded nothing here yet; run `srelay semantic index`".into()));
+            return Err(Error::Semantic(
+                "this model has embedded nothing here yet; run `srelay semantic index`".into(),
+            ));
         }
         let (table, mut sessions) = (SignTable::new(&self.whole), Vec::new());
         library.scan_signs(|session_id, document, signs| {
@@ -70,7 +72,8 @@ impl Meaning {
             }
         })?;
         sessions.sort_unstable_by_key(|rough| Reverse((rough.leaders.first().copied(), rough.document)));
-        let is_wanted = |(place, rough): &(usize, &Rough)| *place < count.saturating_add(SHORTLIST) || also(&rough.session_id);
+        let is_wanted =
+            |(place, rough): &(usize, &Rough)| *place < count.saturating_add(SHORTLIST) || also(&rough.session_id);
         let wanted = sessions.iter().enumerate().filter(is_wanted);
         wanted.filter_map(|(_, rough)| self.closely(library, rough).transpose()).collect()
     }
