@@ -39,7 +39,9 @@ pub fn table(snapshot: &Snapshot) -> String {
     lines.join("\n")
 }
 
+/// Controls that reorder text are replaced, or a `.js` could pass for a `.png`.
 fn escaped(text: &str) -> String {
+    let text = text.replace(|c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}'), "\u{FFFD}");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 

@@ -34,11 +34,12 @@ pub fn lines(call: &Call) -> Result<Value> {
         let (places, cwd) = (call.site.places.clone(), Some(root.clone()));
         Conversation { places, host: "web".into(), cwd, scope: None }.text(&CatchUp::default())
     });
+    let lang = call.query.get("lang").map(str::parse).transpose()?.unwrap_or(brief.lang);
     Ok(json!({
         "text": notice.as_ref().unwrap_or(&brief.text),
         "lines": brief.lines().map(line).collect::<Value>(),
         "budget": DEFAULT_MAX_CHARS,
-        "withheld": trust::withheld(&root)?.map(|withheld| withheld.notice(brief.lang)),
+        "withheld": trust::withheld(&root)?.map(|withheld| withheld.notice(lang)),
     }))
 }
 

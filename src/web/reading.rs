@@ -7,10 +7,10 @@ use super::{brief, timeline};
 use crate::handoff::{self, Caller};
 use crate::library::{self, Message};
 use crate::sessions::{self, ShowOptions};
-use crate::text::{redact, utf16_len};
+use crate::text::{redact, shorten};
 use crate::{Result, digest, shapes};
 
-const MOST_MESSAGES: usize = 100;
+const MOST_MESSAGES: usize = 50;
 /// In UTF-16 units. The rest of a message is fetched when it is asked for.
 const PREVIEW: usize = 4000;
 
@@ -25,19 +25,23 @@ pub fn conversation(call: &Call) -> Result<Value> {
     })
 }
 
+/// Those between `from` and `to`; or one, whole; or the three `around` one.
 pub fn messages(call: &Call) -> Result<Value> {
-    let is_whole = call.query.get("whole").is_some();
-    let options = ShowOptions {
-        from: call.query.number("from")?,
-        to: call.query.number("to")?,
-        limit: Some(if is_whole { 1 } else { MOST_MESSAGES }),
-        max_message_chars: (!is_whole).then_some(PREVIEW),
-        ..ShowOptions::default()
+    let (root, session) = (call.project()?.root, call.query.required("session")?);
+    let whole = call.query.number("whole")?;
+    let (from, to, limit) = match (whole, call.query.number::<i64>("around")?) {
+        (Some(_), _) => (whole, whole, 1),
+        (_, Some(seq)) => {
+            let earlier = library::reader(&root)?.messages_until(session, seq.saturating_sub(1), 1)?.pop();
+            (earlier.map(|message| message.seq), None, 3)
+        }
+        _ => (call.query.number("from")?, call.query.number("to")?, MOST_MESSAGES),
     };
-    let shown = sessions::show(&call.project()?.root, call.query.required("session")?, &options)?;
+    let options = ShowOptions { from, to, limit: Some(limit), max_chars: Some(usize::MAX), ..ShowOptions::default() };
+    let shown = sessions::show(&root, session, &options)?;
     let message = |Message { seq, role, content, created_at }: &Message| {
-        let is_cut = shown.truncated && !is_whole && content.ends_with('…') && utf16_len(content) > PREVIEW / 2;
-        json!({ "seq": seq, "role": role, "text": content, "at": created_at, "cut": is_cut })
+        let text = shorten(content, if whole.is_some() { usize::MAX } else { PREVIEW });
+        json!({ "seq": seq, "role": role, "text": text, "at": created_at, "cut": text != *content })
     };
     Ok(json!({ "messages": shown.messages.iter().map(message).collect::<Value>() }))
 }

@@ -6,9 +6,9 @@ use super::api::Call;
 use super::projects::Project;
 use crate::handoff::content_hash;
 use crate::library::Filter;
-use crate::search::{self, Hit, SearchOptions};
+use crate::search::{self, Hit, Mode, SearchOptions};
 use crate::synthesize::{Part, Request};
-use crate::{Error, Result, shapes};
+use crate::{Error, Result, semantic, shapes};
 
 const DEFAULT_HITS: usize = 20;
 const MOST_HITS: usize = 200;
@@ -21,13 +21,15 @@ struct Found {
 
 fn find(call: &Call) -> Result<Found> {
     let query = call.query.required("q")?;
-    let mode = call.query.get("mode").map(str::parse).transpose()?.unwrap_or_default();
+    let mode: Mode = call.query.get("mode").map(str::parse).transpose()?.unwrap_or_default();
     let limit = call.query.number("limit")?.unwrap_or(DEFAULT_HITS).min(MOST_HITS);
     let since = call.query.number::<u16>("days")?.map(|days| format!("{days}d"));
     let options = SearchOptions { limit: Some(limit), filter: Filter { since, ..Filter::default() } };
     let (mut ranked, mut notices) = (Vec::new(), Vec::new());
     let problems = call.each_project(&mut |project| {
-        let query = search::complete(&project.root, query)?;
+        // By meaning, a word that the project lacks is as good as any.
+        let is_by_meaning = mode != Mode::Keyword && semantic::is_on(&project.root)?;
+        let query = if is_by_meaning { query.to_owned() } else { search::complete(&project.root, query)? };
         let found = search::hybrid(&call.site.places, &project.root, &query, &options, mode)?;
         notices.extend(found.notice.map(|notice| project.notice(&notice)));
         ranked.extend(standings(&found.hits).into_iter().zip(found.hits).map(|(it, hit)| (it, project.clone(), hit)));

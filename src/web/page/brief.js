@@ -6,6 +6,7 @@ import { day, moment, number, t } from './i18n.js'
 import { itemActions, itemBadge } from './items.js'
 import { known, projectName } from './projects.js'
 import { panelLink, sourceLink, viewLink } from './route.js'
+import { settings } from './settings.js'
 import { badge, bar, copyButton, emptyState, heading, meta, notice, sentence } from './widgets.js'
 
 /** The start of an item's line, which is set apart but not changed. */
@@ -29,7 +30,7 @@ export function briefView(project) {
   return {
     element: h('div', {}, heading(t().views.brief, t().briefLead), sheet, lists.map((list) => list.element)),
     async refresh() {
-      draw(await api('GET brief', { project }))
+      draw(await api('GET brief', { project, lang: settings.lang }))
       await Promise.all(lists.map((list) => list.refresh()))
     },
   }
@@ -83,7 +84,7 @@ function itemList(project, closed, [title, hint, none]) {
   ])
   const refresh = async () => (element.open ? draw((await api('GET items', { project, closed })).items) : undefined)
   // A failure here fails the next poll too, which shows it.
-  const element = h('details', { class: 'fold', ontoggle: () => refresh().catch(() => {}) }, h('summary', {}, title), body)
+  const element = h('details', { class: 'fold beneath', ontoggle: () => refresh().catch(() => {}) }, h('summary', {}, title), body)
   return { element, refresh }
 }
 

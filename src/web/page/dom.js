@@ -29,16 +29,27 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's content. If that takes the focus away, it goes to whatever now has the same `data-key`.
+ * Replaces an element's content. If that takes the focus away, it goes to whatever now has the same `data-key`,
+ * or else to the row that has taken its row's place.
  * @param {HTMLElement} element
  * @param {(Child | Child[])[]} children
  */
 export function fill(element, ...children) {
   const focused = document.activeElement
   const key = focused instanceof HTMLElement && element.contains(focused) ? focused.dataset.key : undefined
+  const position = key ? rowsIn(element).findIndex(holdsFocus) : -1
   element.replaceChildren(...nodes(children))
   if (key) focusKey(element, key)
+  if (position < 0 || element.contains(document.activeElement)) return
+  const rows = rowsIn(element)
+  rows[Math.min(position, rows.length - 1)]?.focus({ preventScroll: true })
 }
+
+/** @param {ParentNode} within */
+export const rowsIn = (within) => [...within.querySelectorAll('[data-row]')].filter((row) => row instanceof HTMLElement).filter((row) => row.checkVisibility())
+
+/** @param {HTMLElement} row */
+export const holdsFocus = (row) => row.closest('li')?.contains(document.activeElement)
 
 /**
  * @param {HTMLElement} within

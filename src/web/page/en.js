@@ -33,6 +33,8 @@ export const en = {
   locked: 'Each run of `srelay web` prints a new link. Open the one in your terminal.',
   noProjectsTitle: 'No project has memory yet',
   noProjects: 'Run `srelay init` in a project’s folder. It reads your earlier conversations, and this page fills in by itself.',
+  /** The server's messages are in English. Another language puts their gist before them, by their code. */
+  gists: /** @type {Record<string, string>} */ ({}),
   captureFailed: 'New conversations are not being captured',
   unreadable: 'Cannot be read',
   conversations: (/** @type {number} */ n) => count(n, 'conversation'),
@@ -102,6 +104,7 @@ export const en = {
   tryAllProjects: 'Search all projects',
   trySemantic: 'Search by meaning',
   semanticOff: 'Semantic search is off, so these are keyword results. `srelay semantic enable` turns it on, with a model that runs on this machine.',
+  semanticOffIn: (/** @type {string} */ names) => `Searched by keyword only, since semantic search is off there: ${names}`,
   byMeaning: 'By meaning',
   openConversation: 'Open conversation',
   openHandoff: 'Open handoff',

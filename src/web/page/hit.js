@@ -1,5 +1,5 @@
 // One search result, which expands in place.
-/** @import { Hit } from './types.js' */
+/** @import { Answers, Hit } from './types.js' */
 import { api } from './api.js'
 import { drawer, fill, h, icon, marked } from './dom.js'
 import { handoffSections } from './handoff.js'
@@ -9,9 +9,6 @@ import { messageBlock } from './message.js'
 import { projectName } from './projects.js'
 import { panelLink } from './route.js'
 import { badge, copyButton, explain, meta, notice, sourceIcon, sourceName } from './widgets.js'
-
-/** How far to look for the neighbours of a message. Numbers have gaps, where a transcript had other records. */
-const LOOK_AROUND = 40
 
 /** @param {Hit} hit */
 const matchedWords = ({ snippet, matches }) => [...new Set(matches.map(({ start, end }) => snippet.slice(start, end)))]
@@ -59,7 +56,7 @@ addEventListener(CORRECTED, () => {
  * @param {HTMLElement} body
  */
 function handoffLoader({ project, packageId }, body) {
-  const draw = drawer(body, (/** @type {import('./types.js').Answers['GET package']} */ answer) => [meta(answer.callsign), ...handoffSections(project, answer)])
+  const draw = drawer(body, (/** @type {Answers['GET package']} */ answer) => [meta(answer.callsign), ...handoffSections(project, answer)])
   return async () => draw(await api('GET package', { project, id: packageId }))
 }
 
@@ -70,8 +67,8 @@ function handoffLoader({ project, packageId }, body) {
  */
 async function showMessages(hit, body) {
   const { project, sessionId: session, seq } = hit
-  const { messages } = await api('GET messages', { project, session, from: seq - LOOK_AROUND, to: seq + LOOK_AROUND })
-  const at = Math.max(0, messages.findIndex((message) => message.seq === seq))
-  const blocks = messages.slice(Math.max(0, at - 1), at + 2).map((message) => messageBlock(message, { project, session, marks: matchedWords(hit), sought: seq }))
+  const { messages } = await api('GET messages', { project, session, around: seq })
+  const blocks = messages.map((message) => messageBlock(message, { project, session, marks: matchedWords(hit), sought: seq }))
   fill(body, blocks.length > 0 ? blocks : notice(t().noText, 'info'))
+  for (const text of body.querySelectorAll('.body')) text.scrollTop = (text.querySelector('mark')?.offsetTop ?? 0) - text.clientHeight / 3
 }

@@ -44,7 +44,8 @@ function viewFor(name, project) {
     const none = () => ({ element: emptyState('handoff', t().noProjectsTitle, t().noProjects), refresh: async () => {} })
     shown = { key, view: key === 'none' ? none() : VIEWS[name](project) }
     fill(shell.content, shown.view.element)
-    focusKey(shell.content, 'query')
+    // The arrow keys may be stepping through the projects.
+    if (!document.activeElement?.matches('select')) focusKey(shell.content, 'query')
     scrollTo(0, 0)
   }
   return shown.view

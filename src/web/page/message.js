@@ -40,7 +40,7 @@ function blocks(text, marks) {
  * @param {Style} style
  */
 export async function showWhole(message, { project, session }) {
-  const { messages } = await api('GET messages', { project, session, from: message.seq, to: message.seq, whole: true })
+  const { messages } = await api('GET messages', { project, session, whole: message.seq })
   Object.assign(message, messages[0])
 }
 

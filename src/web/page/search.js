@@ -1,10 +1,11 @@
 // Search as you type. The query and its filters live in the route.
 /** @import { Answers, Params, View } from './types.js' */
+/** @typedef {{ project: string, q: string, mode: string, days?: string, limit: number }} Asked */
 import { api } from './api.js'
-import { fill, h, icon, isForInputMethod, onTyped } from './dom.js'
+import { drawer, fill, h, icon, isForInputMethod, onTyped } from './dom.js'
 import { hitRow } from './hit.js'
 import { t } from './i18n.js'
-import { known, projectNotice, projectsIn } from './projects.js'
+import { known, projectName, projectNotice, projectsIn } from './projects.js'
 import { amend, route } from './route.js'
 import { focusRow } from './shell.js'
 import { synthesisCard } from './synthesis.js'
@@ -34,19 +35,25 @@ export function searchView(project) {
   const [count, summary, results] = [h('span', { class: 'count', role: 'status' }), h('div'), h('div', { class: 'results' })]
   const synthesize = h('button', { disabled: true, onclick: () => fill(summary, synthesisCard(wanted(), () => synthesize.focus())) }, icon('spark'), t().synthesize)
 
-  /** @param {ReturnType<typeof wanted>} asked */
+  const draw = drawer(results, (/** @type {{ asked: Asked, answer: Answers['GET search'] | Error | null }} */ { asked, answer }) => [
+    asked.mode === 'semantic' && semanticNotice(project),
+    ...(answer instanceof Error ? [failure(answer)] : answer ? hitList(asked, answer) : [emptyState('search', t().startTitle, t().start)]),
+  ])
+  let [answered, subject, hasHits, isSearching] = ['', '', false, false]
+
+  /** @param {Asked} asked */
   async function search(asked) {
     const answer = asked.q ? await api('GET search', asked).catch((/** @type {Error} */ error) => error) : null
-    const hits = answer && 'hits' in answer ? answer.hits : []
-    const offNotice = asked.mode === 'semantic' && !hasSemantic() && notice(t().semanticOff, 'info')
-    const body = answer instanceof Error ? [failure(answer)] : answer ? hitList(asked, answer, hasSemantic()) : [emptyState('search', t().startTitle, t().start)]
-    fill(results, offNotice, body)
-    fill(count, hits.length > 0 && t().hits(hits.length, hits.length >= asked.limit))
-    fill(summary)
-    synthesize.disabled = hits.length === 0
+    const found = answer && 'hits' in answer ? answer.hits.length : 0
+    draw({ asked, answer })
+    fill(count, found > 0 && t().hits(found, found >= asked.limit))
+    // A summary has been paid for, so asking for more hits does not remove it.
+    const about = JSON.stringify({ ...asked, limit: null })
+    if (about !== subject) fill(summary)
+    ;[answered, subject, hasHits] = [JSON.stringify(asked), about, found > 0]
+    synthesize.disabled = !hasHits
   }
 
-  let [answered, isSearching] = ['', false]
   const field = h('label', { class: 'field' }, icon('search'), input)
   return {
     element: h('div', {}, h('h1', { class: 'unseen' }, t().views.search), field, h('div', { class: 'toolbar' }, modes, periods, count, synthesize), summary, results),
@@ -54,12 +61,14 @@ export function searchView(project) {
       showChoice(modes, mode())
       showChoice(periods, route().days ?? '')
       // Back and Forward change the query too.
-      if ((route().q ?? '') !== typed && !input.matches(':focus')) input.value = typed = route().q ?? ''
-      if (isSearching) return
+      if ((route().q ?? '') !== typed) input.value = typed = route().q ?? ''
+      // Hits stay as they are while they are being read. A search that had none is tried again.
+      if (isSearching || (hasHits && answered === JSON.stringify(wanted()))) return
       // One search at a time, and then only the latest: fast typing must not queue up work.
       isSearching = true
       results.ariaBusy = 'true'
-      while (answered !== (answered = JSON.stringify(wanted()))) await search(wanted())
+      do await search(wanted())
+      while (answered !== JSON.stringify(wanted()))
       results.ariaBusy = null
       isSearching = false
     },
@@ -73,12 +82,18 @@ function onkeydown(event) {
   focusRow(1)
 }
 
+/** @param {string} project */
+function semanticNotice(project) {
+  const off = projectsIn(project).filter(({ semantic }) => !semantic)
+  const text = off.length === projectsIn(project).length ? t().semanticOff : t().semanticOffIn(off.map(({ id }) => projectName(id)).join(', '))
+  return off.length > 0 && notice(text, 'info')
+}
+
 /**
- * @param {{ project: string, mode: string, days?: string, limit: number }} asked
+ * @param {Asked} asked
  * @param {Answers['GET search']} answer
- * @param {boolean} hasSemantic
  */
-function hitList({ project, mode, days, limit }, { hits, notices, problems }, hasSemantic) {
+function hitList({ project, mode, days, limit }, { hits, notices, problems }) {
   const offer = (/** @type {string} */ label, /** @type {Params} */ changes) => h('button', { 'data-key': label, onclick: () => amend(changes) }, label)
   const wider = [
     days && offer(t().tryAnyTime, { days: null }),
@@ -86,7 +101,7 @@ function hitList({ project, mode, days, limit }, { hits, notices, problems }, ha
     mode === 'keyword' && offer(t().trySemantic, { mode: 'semantic' }),
   ]
   return [
-    ...[...problems, ...notices.filter((about) => hasSemantic && projectsIn(about.project)[0]?.semantic)].map(projectNotice),
+    ...[...problems, ...notices.filter((about) => projectsIn(about.project)[0]?.semantic)].map(projectNotice),
     hits.length > 0
       ? h('ol', { class: 'card rows' }, hits.map((hit) => hitRow(hit, project === 'all')))
       : emptyState('search', t().noHitsTitle, t().noHits, h('p', { class: 'pager' }, wider)),

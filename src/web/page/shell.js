@@ -1,7 +1,7 @@
 // What surrounds every view: the project, the three views, the settings, and the keys that work everywhere.
 /** @import { Notice } from './types.js' */
 /** @typedef {{ state: 'live' | 'catchingUp' | 'offline', project?: string, problems: Notice[] }} Status */
-import { drawer, focusKey, h, icon, isForInputMethod } from './dom.js'
+import { drawer, focusKey, h, holdsFocus, icon, isForInputMethod, rowsIn } from './dom.js'
 import { t } from './i18n.js'
 import { known, projectName, projectsIn } from './projects.js'
 import { link, NO_PANEL, route, viewLink } from './route.js'
@@ -70,8 +70,8 @@ export function createShell(rebuild) {
  * @param {number} step
  */
 export function focusRow(step) {
-  const rows = [...document.querySelectorAll('main [data-row]')].filter((row) => row instanceof HTMLElement).filter((row) => row.checkVisibility())
-  const at = rows.findIndex((row) => row.closest('li')?.contains(document.activeElement))
+  const rows = rowsIn(document)
+  const at = rows.findIndex(holdsFocus)
   if (at === 0 && step < 0) focusKey(document.body, 'query')
   else rows[at < 0 ? 0 : at + step]?.focus()
 }
@@ -79,7 +79,9 @@ export function focusRow(step) {
 addEventListener('keydown', (event) => {
   const { target, key } = event
   const isTyping = target instanceof Element && target.matches('input[type=search], select')
-  if (isTyping || isForInputMethod(event) || event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return
+  if (isTyping || isForInputMethod(event) || event.ctrlKey || event.metaKey || event.altKey) return
+  if (key === 'u') /** @type {HTMLElement | null} */ (document.querySelector('.toast button'))?.click()
+  if (document.querySelector('dialog[open]')) return
   const [view] = KEYS.find(([, shortcut]) => shortcut === key) ?? []
   const isOnRow = target instanceof Element && target.matches('[data-row]')
   const step = { j: 1, k: -1, ArrowDown: isOnRow && 1, ArrowUp: isOnRow && -1 }[key]

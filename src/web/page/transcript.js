@@ -13,6 +13,7 @@ const PAGE = 25
 const GUESSED_HEIGHT = 130
 /** A page that the scrollbar is only dragged past is not fetched. */
 const SETTLE_MS = 40
+const SETTLE_FRAMES = 5
 
 /**
  * @param {string} project
@@ -132,7 +133,12 @@ export function createTranscript(project, session, lead, soughtItem) {
     if (style.sought !== seq) return
     steadily(() => pages.forEach(draw))
     const block = page?.element.querySelector('.message.sought')
-    ;(block?.querySelector('mark') ?? block?.querySelector('.item.sought') ?? block?.firstElementChild)?.scrollIntoView({ block: 'center' })
+    const target = block?.querySelector('mark') ?? block?.querySelector('.item.sought') ?? block?.firstElementChild
+    // A very long message takes its true height only as it comes into view.
+    for (let frames = target?.closest('.long') ? SETTLE_FRAMES : 1; frames > 0; frames--) {
+      target?.scrollIntoView({ block: 'center' })
+      await new Promise(requestAnimationFrame)
+    }
   }
 
   return { element, update, goTo }

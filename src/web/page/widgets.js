@@ -19,7 +19,8 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1)
 /** @param {unknown} error */
 export function explain(error) {
   if (error instanceof ApiError && error.status === 0) return t().stopped
-  return sentence(error instanceof Error ? error.message : String(error))
+  const gist = error instanceof ApiError ? (t().gists[error.code] ?? '') : ''
+  return gist + sentence(error instanceof Error ? error.message : String(error))
 }
 
 /**
@@ -109,10 +110,11 @@ export function toast(text, undo) {
     shown.remove()
     undo?.()
   }
-  const shown = h('div', { class: 'toast' }, h('span', {}, prose(text)), undo && h('button', { onclick }, t().undo))
+  const shown = h('div', { class: 'toast' }, h('span', {}, prose(text)), undo && h('button', { onclick, 'aria-keyshortcuts': 'u' }, t().undo))
   // Nothing outside an open panel can be clicked, so the panel has a place of its own for these.
   const place = document.querySelector('dialog[open] .toasts') ?? document.querySelector('body > .toasts')
-  place?.replaceChildren(shown)
+  document.querySelector('.toast')?.remove()
+  place?.append(shown)
   setTimeout(() => shown.remove(), undo ? TOAST_MS : TOAST_MS / 2)
 }
 
@@ -129,4 +131,4 @@ export function copyButton(label, text) {
  * @param {string} title
  * @param {string} lead
  */
-export const heading = (title, lead) => h('header', { class: 'heading' }, h('h1', {}, title), h('p', {}, lead))
+export const heading = (title, lead) => h('header', { class: 'masthead' }, h('h1', {}, title), h('p', {}, lead))
