@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 import { dashboard, run } from './support/dashboard.mjs'
-import { world } from './support/world.mjs'
+import { plainWorld, world } from './support/world.mjs'
 
 /** A second project, with one conversation. */
 function another(w, name, turns) {
@@ -95,6 +95,30 @@ test('the timeline of all projects pages through every entry once, even those of
     before = page.older
   }
   assert.deepEqual([titles[0], titles.length, new Set(titles).size], ['hello', 142, 142])
+})
+
+test('a draft is listed only when asked for', async (t) => {
+  const { w, web, project } = await started(t)
+  w.append(w.transcript('one'), [w.record('assistant', [{ type: 'tool_use', id: 'read', name: 'Read', input: { file_path: path.join(w.root, 'a.rs') } }])])
+  w.ours(['hook', 'agent-stop', '--host', 'claude-code'], { input: JSON.stringify({ session_id: 'one', cwd: w.root }) })
+  const listed = async (more) => (await web.call('GET timeline', { project, ...more })).entries
+  const [[conversation, ...others], [draft]] = [await listed(), await listed({ drafts: true, kind: 'handoffs' })]
+  assert.deepEqual([others, draft.draft, draft.snapshot.biggest.path], [[], true, 'a.rs'])
+  assert.equal((await web.call('GET package', { project, id: draft.packageId })).conversation, conversation.sessionId)
+})
+
+test('a library that only SessionRelay has written is shown, without its secrets', async (t) => {
+  const w = plainWorld(t)
+  const secret = `ghp_${'a1B2'.repeat(9)}`
+  w.talk('one', [`Deploy with ${secret}`, 'Done.'])
+  for (const args of [['init', '--yes'], ['sync']]) w.theirs(args)
+  const web = await dashboard(t, w.root)
+  const project = await web.idOf(w.root)
+  const { entries } = await web.call('GET timeline', { project, drafts: true })
+  const session = entries[0].sessionId
+  const { messages } = await web.call('GET messages', { project, session })
+  assert.deepEqual([messages.length, await web.call('GET find', { project, session, q: secret })], [2, { seqs: [] }])
+  assert.doesNotMatch(JSON.stringify([entries, messages, await web.call('GET search', { project, q: 'deploy' })]), /a1B2/)
 })
 
 test('no project answers for another, even when its own library is damaged or gone', async (t) => {

@@ -46,7 +46,7 @@ export const en = {
   files: (/** @type {number} */ n) => count(n, 'file'),
   touches: (/** @type {number} */ n) => count(n, 'time'),
 
-  briefLead: 'Word for word, what an agent is told when a conversation starts. Open a line to see where it came from.',
+  briefLead: 'What an agent is told first, word for word. Open a line to see its source.',
   pickProject: 'Each project has a brief of its own. Choose one.',
   used: (/** @type {string} */ used, /** @type {string} */ budget) => `${used} of ${budget} characters`,
   emptyBriefTitle: 'Nothing to tell yet',
