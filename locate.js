@@ -35,6 +35,7 @@ function platformName() {
  */
 function binariesIn(folder, addon, cure) {
   return {
+    folder,
     addon: folder + addon,
     executable: `${folder}srelay${process.platform === 'win32' ? '.exe' : ''}`,
     /**

@@ -4,11 +4,15 @@ import path from 'node:path'
 
 import { profile, repository, run, targetFolder } from './run.mjs'
 
-/** Each executable, with the Cargo feature that it needs. */
-export const EXECUTABLES = { srelay: 'cli' }
 export const ADDON_ARGUMENTS = ['--lib', '--crate-type=cdylib', '--no-default-features', '--features=node']
 
 export const typeDefDir = path.join(targetFolder, profile, 'napi-types')
+
+/**
+ * @param {string} name
+ * @param {string} system
+ */
+export const executableName = (name, system) => (system === 'win32' ? `${name}.exe` : name)
 
 /**
  * The binaries that cargo has left in `folder`.
@@ -17,8 +21,7 @@ export const typeDefDir = path.join(targetFolder, profile, 'napi-types')
  */
 export function binariesIn(folder, system) {
   const library = system === 'win32' ? 'srelay.dll' : `libsrelay.${system === 'darwin' ? 'dylib' : 'so'}`
-  const executables = Object.keys(EXECUTABLES).map((name) => path.join(folder, system === 'win32' ? `${name}.exe` : name))
-  return { addon: path.join(folder, library), executables }
+  return { addon: path.join(folder, library), executable: path.join(folder, executableName('srelay', system)) }
 }
 
 /** @typedef {ReturnType<typeof binariesIn>} Binaries */
@@ -28,9 +31,9 @@ export function binariesIn(folder, system) {
  * @param {string} folder
  * @param {string} addonName
  */
-export function place({ addon, executables }, folder, addonName = 'srelay.node') {
+export function place({ addon, executable }, folder, addonName = 'srelay.node') {
   fs.mkdirSync(folder, { recursive: true })
-  for (const source of [addon, ...executables]) {
+  for (const source of [addon, executable]) {
     const file = path.join(folder, source === addon ? addonName : path.basename(source))
     // Overwriting a loaded binary in place would crash the process that has it.
     fs.rmSync(file, { force: true })

@@ -11,11 +11,11 @@ import { profile, repository, run, targetFolder, userNode } from './run.mjs'
 
 function packOwnBuild() {
   const folder = path.join(targetFolder, profile, 'tarballs')
-  const { executables } = binariesIn(repository, process.platform)
+  const binaries = { ...binariesIn(repository, process.platform), addon: path.join(repository, 'srelay.node') }
   fs.rmSync(folder, { recursive: true, force: true })
   packMain(folder)
   packDsh(folder)
-  packPlatform(folder, platformNamed(platformName()), { addon: path.join(repository, 'srelay.node'), executables }, '')
+  packPlatform(folder, platformNamed(platformName()), binaries, '')
   return folder
 }
 

@@ -112,7 +112,7 @@ jobs:
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           version=${GITHUB_REF_NAME#v}
           tag=$([[ $version == *-* ]] && echo next || echo latest)
-          for tarball in ./srelay-native-{linux,win32,darwin}-*.tgz "./srelay-native-$version.tgz" ./srelay-dsh-*.tgz; do
+          for tarball in ./srelay-{native,embed}-{linux,win32,darwin}-*.tgz ./srelay-{native,embed,dsh}-"$version".tgz; do
             name=$(tar -xzOf "$tarball" package/package.json | jq -r .name)
             if [[ -z $(npm view "$name@$version" version 2>/dev/null) ]]; then
               npm publish "$tarball" --provenance --access public --tag "$tag"

@@ -5,7 +5,7 @@ import path from 'node:path'
 
 import { platformName } from '../../locate.js'
 import { executable } from '../../scripts/programs.mjs'
-import { fillMain, mainManifest, manifestIn } from '../../scripts/release/pack.mjs'
+import { fillMain, manifestIn, publishedManifest } from '../../scripts/release/pack.mjs'
 import { repository } from '../../scripts/run.mjs'
 
 export function laidOut(project) {
@@ -13,7 +13,7 @@ export function laidOut(project) {
   const [main, platform] = ['@srelay/native', manifest.name].map((name) => path.join(project, 'node_modules', name))
   for (const folder of [main, platform]) fs.mkdirSync(folder, { recursive: true })
   fillMain(main)
-  fs.writeFileSync(path.join(main, 'package.json'), JSON.stringify(mainManifest()))
+  fs.writeFileSync(path.join(main, 'package.json'), JSON.stringify(publishedManifest('.')))
   fs.writeFileSync(path.join(platform, 'package.json'), JSON.stringify(manifest))
   const binaries = { addon: path.join(platform, manifest.main), executable: path.join(platform, path.basename(executable)) }
   fs.copyFileSync(path.join(repository, 'srelay.node'), binaries.addon)

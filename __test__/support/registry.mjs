@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import http from 'node:http'
 import path from 'node:path'
 
-import { mainManifest, manifestIn } from '../../scripts/release/pack.mjs'
+import { manifestIn, publishedManifest } from '../../scripts/release/pack.mjs'
 import { PLATFORMS } from '../../scripts/release/platforms.mjs'
 
 /** @param {{ name: string, version: string }} manifest */
@@ -12,7 +12,7 @@ export const tarballName = ({ name, version }) => `${name.slice(1).replace('/', 
 
 /** Lists every package, and serves the tarballs in `folder` until the test ends. `fetched` names those asked for. */
 export async function registry(t, folder) {
-  const manifests = [mainManifest(), ...PLATFORMS.map(({ name }) => manifestIn(`npm/${name}`))]
+  const manifests = [publishedManifest('.'), ...PLATFORMS.map(({ name }) => manifestIn(`npm/${name}`))]
   const fetched = []
   const server = http.createServer((request, response) => {
     const asked = decodeURIComponent(request.url.slice(1))

@@ -1,7 +1,7 @@
 // Builds one platform's binaries: with Zig on Linux, and elsewhere with the system's own compiler.
 import path from 'node:path'
 
-import { ADDON_ARGUMENTS, binariesIn, EXECUTABLES } from '../compile.mjs'
+import { ADDON_ARGUMENTS, binariesIn, executableName } from '../compile.mjs'
 import { profile, run, targetFolder } from '../run.mjs'
 import { crossEnvironment } from './toolchain.mjs'
 
@@ -25,12 +25,12 @@ function linkingFlags(triple) {
  * @param {string} command
  * @param {string[]} args
  */
-export function cargoFor(platform, command, args) {
+function cargoFor(platform, command, args) {
   if (!usesZig && platform.system !== process.platform) throw new Error(`${platform.name} can be built on its own system, or on Linux`)
   const triple = tripleOf(platform)
   const folder = path.join(targetFolder, 'cross')
   const target = usesZig ? ['--target', platform.crossTarget, '-Zbuild-std=std,panic_unwind'] : ['--target', triple]
-  const flags = ['--locked', '--features=cli-crates,node-crates', ...(profile === 'release' ? ['--release'] : [])]
+  const flags = ['--locked', ...(profile === 'release' ? ['--release'] : [])]
   run(usesZig ? 'cargo-zigbuild' : 'cargo', [command, ...target, ...flags, ...args], {
     ...(usesZig && crossEnvironment()),
     CARGO_TARGET_DIR: folder,
@@ -42,8 +42,16 @@ export function cargoFor(platform, command, args) {
 
 /** @param {Platform} platform */
 export function build(platform) {
-  for (const [name, feature] of Object.entries(EXECUTABLES)) {
-    cargoFor(platform, 'rustc', ['--bin', name, '--no-default-features', `--features=${feature}`])
-  }
-  return binariesIn(cargoFor(platform, 'rustc', ADDON_ARGUMENTS), platform.system)
+  const shared = '--features=cli-crates,node-crates'
+  cargoFor(platform, 'rustc', ['--bin=srelay', '--no-default-features', '--features=cli', shared])
+  return binariesIn(cargoFor(platform, 'rustc', [...ADDON_ARGUMENTS, shared]), platform.system)
+}
+
+/**
+ * Gives the path of the engine of semantic search.
+ * @param {Platform} platform
+ */
+export function buildEngine(platform) {
+  const folder = cargoFor(platform, 'rustc', ['--manifest-path=engine/Cargo.toml', '--bin=srelay-embed'])
+  return path.join(folder, executableName('srelay-embed', platform.system))
 }

@@ -11,16 +11,19 @@ const LIMITS = { addon: 10_000_000, install: 24_000_000 }
 /** @param {number} bytes */
 export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(2)} MB`
 
+/** @param {string} file */
+const crateVersion = (file) => fs.readFileSync(path.join(repository, file), 'utf8').match(/^version = "(.*)"/m)?.[1]
+
 /** The loader refuses a platform package of another version. */
 export function versionFaults() {
   const { name, version } = manifestIn('.')
   const dsh = manifestIn('integrations/dsh')
   const found = {
-    'Cargo.toml': fs.readFileSync(path.join(repository, 'Cargo.toml'), 'utf8').match(/^version = "(.*)"/m)?.[1],
+    ...Object.fromEntries(['Cargo.toml', 'engine/Cargo.toml'].map((file) => [file, crateVersion(file)])),
     'integrations/dsh': dsh.version,
     "integrations/dsh's dependency": dsh.dependencies[name],
     "integrations/dsh's peer": dsh.peerDependencies[name],
-    ...Object.fromEntries(PLATFORMS.map((it) => [`npm/${it.name}`, manifestIn(`npm/${it.name}`).version])),
+    ...Object.fromEntries(['embed', ...PLATFORMS.map((it) => it.name)].map((it) => [`npm/${it}`, manifestIn(`npm/${it}`).version])),
   }
   return Object.entries(found).flatMap(([where, it]) => (it === version ? [] : `${where} is at ${it}, and package.json at ${version}`))
 }

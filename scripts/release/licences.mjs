@@ -2,7 +2,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { EXECUTABLES } from '../compile.mjs'
 import { output, repository } from '../run.mjs'
 import { tripleOf, usesZig } from './build.mjs'
 import { zigTools } from './toolchain.mjs'
@@ -24,6 +23,12 @@ const read = (file) => fs.readFileSync(file, 'utf8').replaceAll('\r', '').trim()
 /** @param {string} holders */
 const mitOf = (holders) => read(path.join(repository, 'LICENSE')).replace(/^Copyright .*/m, `Copyright (c) ${holders}`)
 
+/** What a crate brings in without a licence file. */
+const EMBEDDED = /** @type {Record<string, Notice[]>} */ ({
+  'libsqlite3-sys': [{ title: 'SQLite', texts: ['SQLite is in the public domain.'] }],
+  'jieba-rs': [{ title: "jieba's dictionary (MIT)", texts: [mitOf('2013 Sun Junyi')] }],
+})
+
 /**
  * @param {{ name: string, version: string, license: string | null, authors: string[], manifest_path: string }} crate
  * @returns {Notice}
@@ -39,9 +44,12 @@ function noticeOf({ name, version, license, authors, manifest_path: manifest }) 
   return { title, texts: texts.length > 0 ? texts : [`Published under ${license} by ${authors.join(', ') || 'its authors'}, without the licence's text.`] }
 }
 
-/** @param {string} triple */
-function linkedCrates(triple) {
-  const features = ['--locked', `--features=node,${Object.values(EXECUTABLES)}`]
+/**
+ * @param {string} triple
+ * @param {string} manifest
+ */
+function linkedCrates(triple, manifest) {
+  const features = ['--locked', '--all-features', `--manifest-path=${manifest}`]
   const tree = output('cargo', ['tree', ...features, '--target', triple, '--edges=normal,no-proc-macro', '--prefix=none'])
   const linked = new Set(tree.split('\n').map((line) => line.trim().split(' ', 2).join(' ')))
   /** @type {any[]} */
@@ -65,14 +73,13 @@ function runtimes({ system }) {
 /**
  * Each distinct text once, under the names of all that it covers.
  * @param {import('./platforms.mjs').Platform} platform
+ * @param {string} [manifest] the Cargo.toml that was built
  */
-export function licences(platform) {
+export function licences(platform, manifest = 'Cargo.toml') {
   const notices = [
     { title: "Rust's standard library (MIT OR Apache-2.0)", texts: [mitOf('The Rust Project Contributors')] },
-    { title: 'SQLite', texts: ['SQLite is in the public domain.'] },
-    { title: "jieba's dictionary (MIT)", texts: [mitOf('2013 Sun Junyi')] },
     ...(usesZig ? runtimes(platform) : []),
-    ...linkedCrates(tripleOf(platform)).map(noticeOf),
+    ...linkedCrates(tripleOf(platform), manifest).flatMap((crate) => [noticeOf(crate), ...(EMBEDDED[crate.name] ?? [])]),
   ]
   /** @type {Map<string, string[]>} */
   const covered = new Map()

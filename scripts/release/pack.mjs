@@ -1,4 +1,4 @@
-// Makes the tarballs that are published: the main package, the DSH bundle, and one for each platform.
+// Makes the tarballs that are published: the main package, the DSH bundle, the engine's installer, and each platform's binaries.
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
@@ -7,6 +7,7 @@ import { place } from '../compile.mjs'
 import { npm, output, repository } from '../run.mjs'
 import { PLATFORMS } from './platforms.mjs'
 
+/** @typedef {import('./platforms.mjs').Platform} Platform */
 /** @typedef {{ filename: string, unpackedSize: number }} Tarball */
 
 /** @param {string} folder within the repository */
@@ -35,9 +36,12 @@ function pack(destination, manifest, fill) {
   }
 }
 
-/** The platform packages are named only here, so that a checkout never installs a published addon beside its own. */
-export function mainManifest() {
-  const manifest = manifestIn('.')
+/**
+ * The platform packages are named only here, so that a checkout never installs a published addon beside its own.
+ * @param {string} folder
+ */
+export function publishedManifest(folder) {
+  const manifest = manifestIn(folder)
   for (const key of ['files', 'scripts', 'devDependencies', 'allowScripts']) delete manifest[key]
   const optionalDependencies = Object.fromEntries(PLATFORMS.map(({ name }) => [`${manifest.name}-${name}`, manifest.version]))
   return { ...manifest, optionalDependencies }
@@ -54,7 +58,7 @@ export function fillMain(folder) {
 }
 
 /** @param {string} destination */
-export const packMain = (destination) => pack(destination, mainManifest(), fillMain)
+export const packMain = (destination) => pack(destination, publishedManifest('.'), fillMain)
 
 /** @param {string} destination */
 export function packDsh(destination) {
@@ -64,17 +68,51 @@ export function packDsh(destination) {
 
 /**
  * @param {string} destination
- * @param {import('./platforms.mjs').Platform} platform
+ * @param {{ name: string, description: string }} manifest
+ * @param {string} licences
+ * @param {(folder: string) => void} fill
+ */
+function packBinaries(destination, manifest, licences, fill) {
+  return pack(destination, manifest, (folder) => {
+    fill(folder)
+    fs.writeFileSync(path.join(folder, 'THIRD-PARTY-LICENSES.txt'), licences)
+    fs.writeFileSync(path.join(folder, 'README.md'), `# ${manifest.name}\n\n${manifest.description}. Install that package, which picks this one.\n`)
+  })
+}
+
+/**
+ * @param {string} destination
+ * @param {Platform} platform
  * @param {import('../compile.mjs').Binaries} binaries
  * @param {string} licences
  */
 export function packPlatform(destination, platform, binaries, licences) {
-  const manifest = manifestIn(path.join('npm', platform.name))
-  return pack(destination, manifest, (folder) => {
-    place(binaries, folder, manifest.main)
-    fs.writeFileSync(path.join(folder, 'THIRD-PARTY-LICENSES.txt'), licences)
-    fs.writeFileSync(path.join(folder, 'README.md'), `# ${manifest.name}\n\n${manifest.description}. Install that package, which picks this one.\n`)
+  const manifest = manifestIn(`npm/${platform.name}`)
+  return packBinaries(destination, manifest, licences, (folder) => place(binaries, folder, manifest.main))
+}
+
+/** @param {string} destination */
+export function packEngineInstaller(destination) {
+  return pack(destination, publishedManifest('npm/embed'), (folder) => {
+    for (const file of ['npm/embed/install.js', 'locate.js']) fs.copyFileSync(path.join(repository, file), path.join(folder, path.basename(file)))
   })
+}
+
+/** @param {Platform} platform */
+export function engineManifest({ name }) {
+  const manifest = manifestIn(`npm/${name}`)
+  const description = manifest.description.replace(/.* for /, 'The engine of @srelay/embed for ')
+  return { ...manifest, name: `@srelay/embed-${name}`, description, main: undefined }
+}
+
+/**
+ * @param {string} destination
+ * @param {Platform} platform
+ * @param {string} engine
+ * @param {string} licences
+ */
+export function packEngine(destination, platform, engine, licences) {
+  return packBinaries(destination, engineManifest(platform), licences, (folder) => fs.copyFileSync(engine, path.join(folder, path.basename(engine))))
 }
 
 /**
