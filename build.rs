@@ -15,6 +15,10 @@ fn main() -> Result<()> {
     if env::var_os("CARGO_FEATURE_NODE").is_some() {
         napi_build::setup();
     }
+    if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+        // The limits on nesting are tested with the 8 MiB of Unix, and Microsoft's linker gives 1.
+        println!("cargo:rustc-link-arg-bins=/STACK:8388608");
+    }
     println!("cargo:rerun-if-changed=build.rs");
 
     let dictionary = fs::read_to_string(jieba_folder()?.join("src/data/dict.txt"))?;

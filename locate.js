@@ -42,7 +42,7 @@ function binariesIn(folder, addon, cure) {
      * @param {string} what
      * @param {Error} cause
      */
-    broken: (what, cause) => failure(`cannot ${what} (${cause.message.split('\n')[0]})`, cure, cause),
+    broken: (what, cause) => failure(`cannot ${what} (${cause.message.split(/\r?\n/)[0]})`, cure, cause),
   }
 }
 

@@ -9,6 +9,7 @@ import { repository } from '../scripts/run.mjs'
 import { buryDecision } from './support/buried-decision.mjs'
 import { textOf } from './support/mock-model.mjs'
 import { runDsh } from './support/real-hosts.mjs'
+import { withLinks } from './support/system.mjs'
 import { srelay, world } from './support/world.mjs'
 
 function installed(t) {
@@ -17,7 +18,7 @@ function installed(t) {
   return { ...machine, run: (prompt, replies) => runDsh({ home: machine.home, cwd: machine.root, prompt, replies }) }
 }
 
-test('a decision typed in one run is in the model request of the next', async (t) => {
+test('a decision typed in one run is in the model request of the next', withLinks, async (t) => {
   const { run, root, ours } = installed(t)
   const first = await run('We decided to use style={{a:1}} for inline styles. 我们决定用 PostgreSQL 存订单。')
   assert.equal(first.stderr, '')
@@ -35,7 +36,7 @@ test('a decision typed in one run is in the model request of the next', async (t
   assert.equal(ours(['doctor', '--host', 'dsh']).status, 0)
 })
 
-test('recall reaches the first request, and a headless model cannot bind alone', async (t) => {
+test('recall reaches the first request, and a headless model cannot bind alone', withLinks, async (t) => {
   const { run, root, talk, repository: makeRepository } = installed(t)
   buryDecision({ root, talk })
   const other = srelay.init(makeRepository('other')).root
@@ -49,7 +50,7 @@ test('recall reaches the first request, and a headless model cannot bind alone',
   assert.doesNotMatch(textOf(requests), /Redis/)
 })
 
-test('DSH starts after pnpm has run in the profile, with a broken addon, and after uninstall', async (t) => {
+test('DSH starts after pnpm has run in the profile, with a broken addon, and after uninstall', withLinks, async (t) => {
   const { run, home, ours } = installed(t)
   const pnpm = path.join(repository, 'node_modules', 'pnpm', 'bin', 'pnpm.cjs')
   const env = { ...process.env, npm_config_update_notifier: 'false' }

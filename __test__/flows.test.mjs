@@ -117,6 +117,7 @@ test('every spelling of a folder is one project, and its neighbour is another', 
   assert.equal(srelay.list(root).length, spellings.length)
   for (const file of ['Src/a.ts', 'src\\A.ts', `${spellings[0]}\\Src\\a.ts`]) {
     assert.equal(srelay.search(root, 'part', { file }).hits.length, spellings.length, file)
+    assert.deepEqual(srelay.history(root, file).map((visit) => visit.action), Array(spellings.length).fill('read'), file)
   }
 })
 
@@ -124,7 +125,7 @@ test('a project on a network share', onWindows, (t) => {
   const { root, record, append, transcript, ok } = machineWith(t)
   const shared = `\\\\localhost\\${root[0]}$${root.slice(2)}`
   append(transcript('a', shared), [record('user', DECISION, { cwd: shared })])
-  ok(['init'], { cwd: shared })
+  ok(['-C', shared, 'init'])
   for (const cwd of [shared, `\\\\?\\UNC${shared.slice(1)}`, shared.replaceAll('\\', '/')]) {
     assert.match(ok(['-C', cwd, 'brief']), /PostgreSQL/)
     assert.doesNotMatch(srelay.resolveProject({ cwd }).root, /\?/)

@@ -43,3 +43,17 @@ export function sourceFiles() {
   const listed = output('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).split('\0')
   return listed.filter((file) => file && fs.existsSync(path.join(repository, file)))
 }
+
+/**
+ * Copies a file or a folder. On Windows, Node 22's own `cpSync` garbles a path that is not ASCII.
+ * @param {string} source
+ * @param {string} destination
+ */
+export function copy(source, destination) {
+  if (fs.statSync(source).isDirectory()) {
+    for (const name of fs.readdirSync(source)) copy(path.join(source, name), path.join(destination, name))
+  } else {
+    fs.mkdirSync(path.dirname(destination), { recursive: true })
+    fs.copyFileSync(source, destination)
+  }
+}

@@ -10,7 +10,7 @@ import { build } from './release/build.mjs'
 import { EMULATORS } from './release/emulators.mjs'
 import { nodePackage, NODES, platformNamed } from './release/platforms.mjs'
 import { tool } from './release/toolchain.mjs'
-import { npm, output, profile, repository, run, sourceFiles } from './run.mjs'
+import { copy, npm, output, profile, repository, run, sourceFiles } from './run.mjs'
 
 /**
  * A folder with the development tools of another platform, its Node 22 among them.
@@ -37,7 +37,7 @@ function passesOn(name, tests) {
   if (!EMULATORS[name]) throw new Error(`${name} has no emulator; choose among ${Object.keys(EMULATORS).join(', ')}`)
   const [system, cpu] = name.split('-')
   const checkout = checkoutFor(system, cpu)
-  for (const file of sourceFiles()) fs.cpSync(path.join(repository, file), path.join(checkout, file))
+  for (const file of sourceFiles()) copy(path.join(repository, file), path.join(checkout, file))
   for (const set of /** @type {const} */ (['dsh-services', 'dsh'])) hostPackages(set, { checkout, flags: [`--os=${system}`, `--cpu=${cpu}`] })
   const binaries = build(platform)
   for (const folder of [checkout, path.join(checkout, 'target', profile)]) place(binaries, folder)

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -37,10 +38,25 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
     write().map_err(Error::io(path))
 }
 
-/// Renames `draft` over `path`. On Windows its own `persist` would fail while another process reads the old file.
+/// Renames `draft` over `path`. On Windows its own `persist` gives up while another process reads the old file.
 pub fn put_in_place(draft: tempfile::NamedTempFile, path: &Path) -> std::io::Result<()> {
     let draft = draft.into_temp_path().keep()?;
-    fs::rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
+    rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// Windows refuses for a moment while another program, often a virus scanner, has either file open.
+pub fn rename(from: &Path, to: &Path) -> std::io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let deadline = Instant::now() + Duration::from_secs(2);
+    loop {
+        let outcome = fs::rename(from, to);
+        let code = outcome.as_ref().err().and_then(std::io::Error::raw_os_error);
+        if !(cfg!(windows) && matches!(code, Some(ACCESS_DENIED | SHARING_VIOLATION))) || Instant::now() > deadline {
+            return outcome;
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

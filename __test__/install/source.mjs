@@ -1,10 +1,9 @@
 // Installs that compile. They use the debug profile and the checkout's target folder, so few dependencies are built anew.
-import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 
-import { repository, sourceFiles, targetFolder } from '../../scripts/run.mjs'
+import { copy, repository, sourceFiles, targetFolder } from '../../scripts/run.mjs'
 import { consumer, managers, userEnvironment } from '../support/consumer.mjs'
 
 const env = { ...userEnvironment, SRELAY_PROFILE: 'debug', CARGO_TARGET_DIR: targetFolder }
@@ -12,7 +11,7 @@ const env = { ...userEnvironment, SRELAY_PROFILE: 'debug', CARGO_TARGET_DIR: tar
 test('npm builds it from a Git URL', async (t) => {
   const { base, run, commandWorks, addonWorks } = consumer(t)
   const origin = path.join(base, '源码 origin')
-  for (const file of sourceFiles()) fs.cpSync(path.join(repository, file), path.join(origin, file))
+  for (const file of sourceFiles()) copy(path.join(repository, file), path.join(origin, file))
   const git = ['git', '-C', origin, '-c', 'user.name=test', '-c', 'user.email=test@example.com']
   for (const step of [['init'], ['add', '.'], ['commit', '-m', 'All']]) await run([...git, ...step])
 

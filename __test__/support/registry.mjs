@@ -1,4 +1,5 @@
 // A package registry on the loopback interface, so that npm and pnpm choose among the platform packages themselves.
+import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import http from 'node:http'
@@ -18,7 +19,10 @@ export async function registry(t, folder) {
     const asked = decodeURIComponent(request.url.slice(1))
     const manifest = manifests.find(({ name }) => name === asked)
     if (manifest) {
-      const versions = { [manifest.version]: { ...manifest, dist: { tarball: `${url}/${tarballName(manifest)}` } } }
+      const file = path.join(folder, tarballName(manifest))
+      // Without a checksum, pnpm downloads even the packages that it will not use.
+      const integrity = `sha512-${createHash('sha512').update(fs.existsSync(file) ? fs.readFileSync(file) : asked).digest('base64')}`
+      const versions = { [manifest.version]: { ...manifest, dist: { tarball: `${url}/${tarballName(manifest)}`, integrity } } }
       return response.end(JSON.stringify({ name: asked, 'dist-tags': { latest: manifest.version }, versions }))
     }
     if (asked.endsWith('.tgz')) fetched.push(asked)

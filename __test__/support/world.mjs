@@ -19,7 +19,8 @@ export function world(t, { name = '我的 shop' } = {}) {
   useHome(home)
   t.after(() => {
     srelay.close()
-    fs.rmSync(base, { recursive: true, force: true })
+    // Windows keeps a folder until a process that is ending there has gone.
+    fs.rmSync(base, { recursive: true, force: true, maxRetries: 10 })
   })
   const repository = (folder) => {
     fs.mkdirSync(path.join(base, folder, '.git'), { recursive: true })

@@ -21,8 +21,7 @@ export function versionFaults() {
   const found = {
     ...Object.fromEntries(['Cargo.toml', 'engine/Cargo.toml'].map((file) => [file, crateVersion(file)])),
     'integrations/dsh': dsh.version,
-    "integrations/dsh's dependency": dsh.dependencies[name],
-    "integrations/dsh's peer": dsh.peerDependencies[name],
+    "integrations/dsh's dependency": dsh.optionalDependencies[name],
     ...Object.fromEntries(['embed', ...PLATFORMS.map((it) => it.name)].map((it) => [`npm/${it}`, manifestIn(`npm/${it}`).version])),
   }
   return Object.entries(found).flatMap(([where, it]) => (it === version ? [] : `${where} is at ${it}, and package.json at ${version}`))

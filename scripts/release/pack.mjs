@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 
 import { place } from '../compile.mjs'
-import { npm, output, repository } from '../run.mjs'
+import { copy, npm, output, repository } from '../run.mjs'
 import { PLATFORMS } from './platforms.mjs'
 
 /** @typedef {import('./platforms.mjs').Platform} Platform */
@@ -54,7 +54,7 @@ export function publishedManifest(folder) {
 export function fillMain(folder) {
   const { files } = manifestIn('.')
   const wanted = fs.readdirSync(repository).filter((name) => files.includes(name) || name.startsWith('README'))
-  for (const name of wanted) fs.cpSync(path.join(repository, name), path.join(folder, name), { recursive: true })
+  for (const name of wanted) copy(path.join(repository, name), path.join(folder, name))
 }
 
 /** @param {string} destination */
@@ -63,7 +63,7 @@ export const packMain = (destination) => pack(destination, publishedManifest('.'
 /** @param {string} destination */
 export function packDsh(destination) {
   const source = path.join('integrations', 'dsh')
-  return pack(destination, manifestIn(source), (folder) => fs.cpSync(path.join(repository, source), folder, { recursive: true }))
+  return pack(destination, manifestIn(source), (folder) => copy(path.join(repository, source), folder))
 }
 
 /**

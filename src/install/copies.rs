@@ -96,13 +96,11 @@ pub(super) fn replace_binary(path: &Path, source: &Path) -> io::Result<()> {
     let draft = drafts.path().join("draft");
     fs::copy(source, &draft)?;
     // Windows lets a running program be renamed, but neither replaced nor removed.
+    let aside = folder.join(format!("{SET_ASIDE}{}", drafts.path().file_name().unwrap_or_default().display()));
     if cfg!(windows) && path.exists() {
-        fs::rename(
-            path,
-            folder.join(format!("{SET_ASIDE}{}", drafts.path().file_name().unwrap_or_default().display())),
-        )?;
+        files::rename(path, &aside)?;
     }
-    fs::rename(&draft, path)?;
+    files::rename(&draft, path).inspect_err(|_| drop(fs::rename(&aside, path)))?;
     let entries = fs::read_dir(folder)?.flatten();
     for old in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(SET_ASIDE)) {
         // One that still runs is left for the next upgrade.

@@ -43,9 +43,9 @@ impl Filter {
         };
         let equal = "had.value = wanted.value COLLATE NOCASE";
         let names_file = |path: &str| {
-            format!(
-                "instr({path}, wanted.value) = 1 OR substr({path}, -1 - length(wanted.value)) = '/' || wanted.value"
-            )
+            let fold = if crate::project::paths::IGNORES_CASE { "lower" } else { "" };
+            let (path, wanted) = (format!("{fold}({path})"), format!("{fold}(wanted.value)"));
+            format!("instr({path}, {wanted}) = 1 OR substr({path}, -1 - length({wanted})) = '/' || {wanted}")
         };
         let touched =
             format!("EXISTS (SELECT 1 FROM srelay_touches WHERE session_id = s.id AND ({}))", names_file("path"));

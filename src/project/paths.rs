@@ -4,6 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+/// Whether this system's usual file systems take two letter cases for one name.
+pub const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
 /// The absolute path with symlinks resolved, as far as it exists.
 pub fn canonical(path: &Path) -> PathBuf {
     if let Some(real) = real_path(path) {
@@ -50,11 +53,7 @@ pub fn slashed(path: &str) -> String {
 /// Equal for two spellings of one path.
 pub fn key(path: impl AsRef<Path>) -> String {
     let path = path.as_ref().to_string_lossy();
-    if is_windows(&path) || cfg!(any(windows, target_os = "macos")) {
-        slashed(&path).to_lowercase().nfc().collect()
-    } else {
-        slashed(&path)
-    }
+    if is_windows(&path) || IGNORES_CASE { slashed(&path).to_lowercase().nfc().collect() } else { slashed(&path) }
 }
 
 pub fn same(a: impl AsRef<Path>, b: impl AsRef<Path>) -> bool {

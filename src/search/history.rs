@@ -6,6 +6,7 @@ use super::query::Query;
 use super::{Hit, SearchOptions};
 use crate::library::Filter;
 use crate::library::{Action, Item, ItemQuery};
+use crate::project::paths;
 use crate::{Error, Result, digest, memory};
 
 const DEFAULT_LIMIT: usize = 20;
@@ -26,8 +27,10 @@ pub fn history(root: &Path, file: &str, options: &SearchOptions) -> Result<Vec<F
     if file.is_empty() {
         return Err(Error::BadInput("the file's path is empty".into()));
     }
-    let is_file =
-        |path: &str| path.strip_suffix(&file).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
+    let wanted = paths::key(&file);
+    let is_file = |path: &str| {
+        paths::key(path).strip_suffix(&wanted).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    };
     library.snapshot(|| {
         let query = Query::of_path(&file);
         let options = SearchOptions { limit: options.limit.or(Some(DEFAULT_LIMIT)), ..options.clone() };

@@ -1,0 +1,22 @@
+// Options for a test that needs what Wine lacks, so that it says there that it skipped.
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+
+function canLinkFolders() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'srelay-link-'))
+  try {
+    fs.symlinkSync(path.join(folder, 'target'), path.join(folder, 'link'), 'junction')
+    return true
+  } catch {
+    return false
+  } finally {
+    fs.rmSync(folder, { recursive: true })
+  }
+}
+
+const onWindows = process.platform === 'win32'
+
+export const withGit = { skip: onWindows && spawnSync('git', ['--version']).status !== 0 && 'needs Git' }
+export const withLinks = { skip: onWindows && !canLinkFolders() && 'needs junctions' }
