@@ -6,11 +6,14 @@ import path from 'node:path'
 
 import { hostPackages } from '../__test__/support/host-packages.mjs'
 import { place } from './compile.mjs'
-import { build } from './release/build.mjs'
+import { build, buildEngine } from './release/build.mjs'
 import { EMULATORS } from './release/emulators.mjs'
 import { nodePackage, NODES, platformNamed } from './release/platforms.mjs'
 import { tool } from './release/toolchain.mjs'
 import { copy, npm, output, profile, repository, run, sourceFiles } from './run.mjs'
+
+/** These need a browser, or download a model. */
+const LEFT_OUT = ['semantic.test.mjs']
 
 /**
  * A folder with the development tools of another platform, its Node 22 among them.
@@ -41,6 +44,8 @@ function passesOn(name, tests) {
   for (const set of /** @type {const} */ (['dsh-services', 'dsh'])) hostPackages(set, { checkout, flags: [`--os=${system}`, `--cpu=${cpu}`] })
   const binaries = build(platform)
   for (const folder of [checkout, path.join(checkout, 'target', profile)]) place(binaries, folder)
+  const engine = buildEngine(platform)
+  copy(engine, path.join(checkout, 'target', profile, path.basename(engine)))
 
   // Under Wine, Node cannot write to a Unix pipe.
   const log = path.join(checkout, 'tests.log')
@@ -53,9 +58,14 @@ function passesOn(name, tests) {
   return status === 0
 }
 
+function usualTests() {
+  const files = fs.readdirSync(path.join(repository, '__test__'))
+  return files.filter((file) => file.endsWith('.test.mjs') && !LEFT_OUT.includes(file)).map((file) => `__test__/${file}`)
+}
+
 const args = process.argv.slice(2)
 const [tests, names] = [args.filter((it) => it.endsWith('.mjs')), args.filter((it) => !it.endsWith('.mjs'))]
-const passes = (/** @type {string} */ name) => passesOn(name, tests.length > 0 ? tests : ['__test__/*.test.mjs'])
+const passes = (/** @type {string} */ name) => passesOn(name, tests.length > 0 ? tests : usualTests())
 const failed = (names.length > 0 ? names : Object.keys(EMULATORS)).filter((name) => !passes(name))
 if (failed.length > 0) console.error(`Tests failed on ${failed.join(' and ')}`)
 process.exitCode = failed.length > 0 ? 1 : 0

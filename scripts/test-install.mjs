@@ -5,17 +5,21 @@ import path from 'node:path'
 
 import { platformName } from '../locate.js'
 import { binariesIn } from './compile.mjs'
-import { packDsh, packMain, packPlatform } from './release/pack.mjs'
+import { engine } from './programs.mjs'
+import { packDsh, packEngine, packEngineInstaller, packMain, packPlatform } from './release/pack.mjs'
 import { platformNamed } from './release/platforms.mjs'
 import { profile, repository, run, targetFolder, userNode } from './run.mjs'
 
 function packOwnBuild() {
   const folder = path.join(targetFolder, profile, 'tarballs')
+  const platform = platformNamed(platformName())
   const binaries = { ...binariesIn(repository, process.platform), addon: path.join(repository, 'srelay.node') }
   fs.rmSync(folder, { recursive: true, force: true })
   packMain(folder)
   packDsh(folder)
-  packPlatform(folder, platformNamed(platformName()), binaries, '')
+  packEngineInstaller(folder)
+  packPlatform(folder, platform, binaries, '')
+  packEngine(folder, platform, engine, '')
   return folder
 }
 

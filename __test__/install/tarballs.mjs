@@ -12,6 +12,7 @@ import { repository } from '../../scripts/run.mjs'
 import { consumer, managers } from '../support/consumer.mjs'
 import { handlerOf, runHook } from '../support/hooks.mjs'
 import { hostPackages } from '../support/host-packages.mjs'
+import { tinyModel, writeModel } from '../support/hub.mjs'
 import { textOf } from '../support/mock-model.mjs'
 import { dshScript, runDsh } from '../support/real-hosts.mjs'
 import { registry, tarballName } from '../support/registry.mjs'
@@ -88,4 +89,15 @@ test('DSH installs the bundle from the tarballs, offline', async (t) => {
   const { requests, stderr } = await runDsh({ home, cwd: root, prompt: 'hello' })
   assert.equal(stderr, '')
   assert.match(textOf(requests), /PostgreSQL/)
+})
+
+test('npx installs the engine where srelay finds it', async (t) => {
+  const { base, root, run, commandWorks } = consumer(t)
+  const { flag } = await registry(t, folder)
+  const npx = [...managers.npm, 'exec', flag, '--yes', '--ignore-scripts', '--']
+  await commandWorks([...npx, '@srelay/native'])
+  const enable = [...npx, '@srelay/native', 'semantic', 'enable', '--cwd', root, '--json', '--model', writeModel(path.join(base, 'model'), tinyModel())]
+  await assert.rejects(run(enable), /npx @srelay\/embed/)
+  await run([...npx, '@srelay/embed'])
+  assert.equal(JSON.parse(await run(enable)).passages, 1)
 })

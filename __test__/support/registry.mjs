@@ -5,7 +5,7 @@ import fs from 'node:fs'
 import http from 'node:http'
 import path from 'node:path'
 
-import { manifestIn, publishedManifest } from '../../scripts/release/pack.mjs'
+import { engineManifest, manifestIn, publishedManifest } from '../../scripts/release/pack.mjs'
 import { PLATFORMS } from '../../scripts/release/platforms.mjs'
 
 /** @param {{ name: string, version: string }} manifest */
@@ -13,7 +13,7 @@ export const tarballName = ({ name, version }) => `${name.slice(1).replace('/', 
 
 /** Lists every package, and serves the tarballs in `folder` until the test ends. `fetched` names those asked for. */
 export async function registry(t, folder) {
-  const manifests = [publishedManifest('.'), ...PLATFORMS.map(({ name }) => manifestIn(`npm/${name}`))]
+  const manifests = [...['.', 'npm/embed'].map(publishedManifest), ...PLATFORMS.flatMap((it) => [manifestIn(`npm/${it.name}`), engineManifest(it)])]
   const fetched = []
   const server = http.createServer((request, response) => {
     const asked = decodeURIComponent(request.url.slice(1))

@@ -14,8 +14,6 @@ use crate::project::paths;
 use crate::{Error, Result, files};
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// Programs that srelay looks for beside itself. A build may lack them.
-const HELPERS: [&str; 1] = ["srelay-embed"];
 const SET_ASIDE: &str = ".replaced-";
 
 /// Whether a package manager owns this file. Any other executable stays where it is, and is upgraded in place.
@@ -41,17 +39,8 @@ pub(super) fn outdated(setup: &Setup) -> Result<Vec<Change>> {
     if !is_packaged(&setup.executable) {
         return Ok(Vec::new());
     }
-    let mut changes = helpers(&setup.executable, &folder(setup))?;
-    changes.extend(copy(&setup.executable, for_hosts(setup))?);
-    changes.extend(write(folder(setup).join("version"), VERSION));
-    Ok(changes)
-}
-
-/// Copies into `folder` of the helpers that lie beside `binary`.
-pub(super) fn helpers(binary: &Path, folder: &Path) -> Result<Vec<Change>> {
-    let names = HELPERS.iter().map(|name| format!("{name}{EXE_SUFFIX}"));
-    let present = names.filter(|name| binary.with_file_name(name).is_file());
-    present.filter_map(|name| copy(&binary.with_file_name(&name), folder.join(name)).transpose()).collect()
+    let executable = copy(&setup.executable, for_hosts(setup))?;
+    Ok(executable.into_iter().chain(write(folder(setup).join("version"), VERSION)).collect())
 }
 
 /// `None` if `path` has the content of `source` already.

@@ -153,8 +153,7 @@ pub(super) fn installed_version(places: &Places) -> Option<String> {
 pub(super) fn outdated_files(setup: &Setup) -> Result<Vec<Change>> {
     let (bundle, folder) = (bundle_folder(&setup.places), addon_folder(&setup.places));
     let addon = find_addon(&setup.executable)?;
-    let mut changes = copies::helpers(&setup.executable, &folder)?;
-    changes.extend(copies::copy(&addon, folder.join(ADDON_FILE))?);
+    let mut changes = Vec::from_iter(copies::copy(&addon, folder.join(ADDON_FILE))?);
     changes.extend(BUNDLE_FILES.iter().filter_map(|(name, text)| copies::write(bundle.join(name), text)));
     // The plugin needs none of the package's JavaScript. The version comes last, so that a broken upgrade is repeated.
     let manifest = json!({ "name": ADDON, "version": copies::VERSION, "main": ADDON_FILE });

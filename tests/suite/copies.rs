@@ -15,9 +15,7 @@ fn package(world: &World, content: &str) -> Setup {
     let folder = world.folder("我的 cache/node_modules/@srelay/native-linux-x64-gnu");
     fs::write(folder.join("package.json"), r#"{"name":"@srelay/native-linux-x64-gnu"}"#).unwrap();
     let executable = folder.join(format!("srelay{EXE_SUFFIX}"));
-    for file in
-        [&executable, &folder.join(format!("srelay-embed{EXE_SUFFIX}")), &folder.join("srelay.linux-x64-gnu.node")]
-    {
+    for file in [&executable, &folder.join("srelay.linux-x64-gnu.node")] {
         fs::write(file, content).unwrap();
     }
     Setup { places: world.places.clone(), executable, project: None, profiles: Vec::new() }
@@ -27,15 +25,9 @@ fn bin(world: &World) -> PathBuf {
     world.places.registry().join("bin")
 }
 
-/// The content of the executable's copy, its helper's, the addon's and its helper's.
-fn copied(world: &World) -> [String; 4] {
-    let (helper, addon) = (format!("srelay-embed{EXE_SUFFIX}"), world.base.join(DSH_ADDON));
-    let files = [
-        bin(world).join(format!("srelay{EXE_SUFFIX}")),
-        bin(world).join(&helper),
-        addon.join("srelay.node"),
-        addon.join(&helper),
-    ];
+/// The content of the executable's copy, and of the addon's.
+fn copied(world: &World) -> [String; 2] {
+    let files = [bin(world).join(format!("srelay{EXE_SUFFIX}")), world.base.join(DSH_ADDON).join("srelay.node")];
     files.map(|file| fs::read_to_string(file).unwrap())
 }
 
@@ -58,7 +50,7 @@ fn no_host_is_pointed_into_the_package() {
     let world = World::new();
     let setup = package(&world, "one");
     wire(&setup);
-    assert_eq!(copied(&world), ["one"; 4]);
+    assert_eq!(copied(&world), ["one"; 2]);
     for host in [Host::ClaudeCode, Host::Codex, Host::Zcode] {
         let wiring = install::inspect(&setup, host).unwrap();
         let commands: Vec<_> = wiring.hooks.iter().map(|hook| &hook.command).chain(&wiring.servers).collect();
@@ -77,13 +69,13 @@ fn a_later_release_replaces_the_copies_and_an_earlier_one_only_when_asked() {
     let setup = package(&world, "two");
     assert!(copies::is_behind(&setup));
     copies::upgrade(&setup).unwrap().apply().unwrap();
-    assert_eq!(copied(&world), ["two"; 4]);
+    assert_eq!(copied(&world), ["two"; 2]);
     assert!(!copies::is_behind(&setup));
 
     mark_copies_as(&world, "99.0.0");
     let setup = package(&world, "three");
     assert!(copies::upgrade(&setup).unwrap().changes.is_empty());
     wire(&setup);
-    assert_eq!(copied(&world), ["three"; 4]);
-    assert_eq!(fs::read_dir(bin(&world)).unwrap().count(), 3, "no draft is left");
+    assert_eq!(copied(&world), ["three"; 2]);
+    assert_eq!(fs::read_dir(bin(&world)).unwrap().count(), 2, "no draft is left");
 }
