@@ -28,7 +28,7 @@ fn find(call: &Call) -> Result<Found> {
     let (mut ranked, mut notices) = (Vec::new(), Vec::new());
     let problems = call.each_project(&mut |project| {
         // By meaning, a word that the project lacks is as good as any.
-        let is_by_meaning = mode != Mode::Keyword && semantic::is_on(&project.root)?;
+        let is_by_meaning = mode != Mode::Keyword && semantic::is_on(&project.root);
         let query = if is_by_meaning { query.to_owned() } else { search::complete(&project.root, query)? };
         let found = search::hybrid(&call.site.places, &project.root, &query, &options, mode)?;
         notices.extend(found.notice.map(|notice| project.notice(&notice)));
