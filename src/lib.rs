@@ -7,12 +7,13 @@
 //! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable), `mcp`, `web` (the dashboard) |
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
 //! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
+//! | Reviewing an agent's work | [`review`] |
 //! | Keeping it in order | [`organise`] |
 //! | Reading memory | [`brief`], [`search`] (with [`semantic`]), [`memory`], [`sessions`], `synthesize` |
 //! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
 //! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
-//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`], [`process`], `net` |
+//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`], [`git`], [`process`], `net` |
 
 pub mod brief;
 pub mod capture;
@@ -24,6 +25,7 @@ pub mod doctor;
 mod error;
 pub mod extract;
 pub mod files;
+pub mod git;
 pub mod handoff;
 pub mod hooks;
 pub mod index;
@@ -40,6 +42,7 @@ pub mod node;
 pub mod organise;
 pub mod process;
 pub mod project;
+pub mod review;
 pub mod search;
 pub mod semantic;
 pub mod sessions;

@@ -2,6 +2,7 @@
 // DSH refuses to start if a plugin throws while loading, and fails the turn if one throws in a step. So this never does.
 import { createRequire } from 'node:module'
 import { Memory } from './memory.js'
+import { Review } from './review.js'
 import { toolDefinition } from './tools.js'
 
 export const name = 'srelay'
@@ -10,6 +11,7 @@ export const inject = ['systemPrompt', 'tools']
 /** Loaded from inside @srelay/native itself, whose name resolves only from outside this bundle's own package. */
 const IS_IN_PLACE = import.meta.url.endsWith('/integrations/dsh/index.js')
 const VARIABLE = 'srelay_brief'
+const REVIEW_VARIABLE = 'srelay_review'
 /** After DSH's own contexts. */
 const ORDER = 200
 
@@ -30,6 +32,7 @@ export function apply(ctx) {
     const memory = new Memory(ctx, native)
     textFor = (agent) => attempt('the brief cannot be read', () => memory.textFor(agent)) ?? ''
     listen(ctx, memory, textFor)
+    attempt('review is off', () => listenForReview(ctx, new Review(native, memory)))
     for (const tool of native.tools({ host: 'dsh' })) {
       attempt(`${tool.name} is not available`, () => ctx.tools.register(toolDefinition(ctx, native, memory, tool)))
     }
@@ -68,6 +71,30 @@ function listen(ctx, memory, textFor) {
   })
   // A headless run unloads its plugins right after the last turn.
   ctx.effect(() => () => memory.close())
+}
+
+/**
+ * @param {any} ctx
+ * @param {Review} review
+ */
+function listenForReview(ctx, review) {
+  const textFor = (/** @type {any} */ step) => attempt('the review cannot be read', () => review.textFor(step?.agent)) ?? ''
+  ctx.systemPrompt.variable(REVIEW_VARIABLE, textFor)
+  ctx.systemPrompt.context({ name: `${name}-review`, order: ORDER + 1, text: `{{${REVIEW_VARIABLE}}}` })
+  ctx.on('agent/inbox/claimed', (/** @type {any} */ event) => {
+    attempt('the review missed a prompt', () => review.notePrompt(event.agent, event.message))
+  })
+  // The model is not asked until the files have been handed over.
+  ctx.on('system-prompt/assemble', async (/** @type {any[]} */ ...[assembly, step, next]) => {
+    await review.settled()
+    assembly.variables[REVIEW_VARIABLE] = textFor(step)
+    return next()
+  })
+  ctx.on('session/event', (/** @type {any[]} */ ...[session, event]) => {
+    if (event?.type === 'turn/end') attempt('the review missed a turn', () => review.endTurn(session, event.data?.reason))
+  })
+  ctx.effect(() => () => review.settled())
+  ctx.tools.guard((/** @type {any} */ call) => attempt('a tool call was not checked', () => review.guard(call)))
 }
 
 /**

@@ -3,20 +3,25 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::Context;
+use super::output::Output;
 use crate::conversation::{Conversation, log};
+use crate::hooks::review::{self, Answer};
 use crate::hooks::{self, Payload, background};
-use crate::install::Host;
+use crate::install::{Event, Host};
 use crate::project::Places;
 use crate::{Result, catch_panic, handoff, library};
 
 const LOG_TOOL_PATIENCE: Duration = Duration::from_secs(2);
 
-/// Answer one of a host's hooks, given its JSON on standard input. Always exits 0
+/// To a host, this exit code means "block".
+const BLOCK: u8 = 2;
+
+/// Answer one of a host's hooks, given its JSON on standard input. Only an active review ever blocks
 #[derive(clap::Args)]
 pub struct Args {
-    /// session-start, prompt-submit, log-tool, agent-stop or session-end
+    /// session-start, prompt-submit, pre-tool-use, log-tool, agent-stop or session-end
     event: String,
-    /// zcode, claude-code or codex
+    /// zcode, claude-code, codex or kiro
     #[arg(long)]
     host: Option<String>,
     /// The conversation's id, if the input does not give it
@@ -24,26 +29,40 @@ pub struct Args {
     id: Option<String>,
 }
 
-/// A host takes exit code 2 as "block" and shows any other as a broken hook, so failures go to the log.
+/// A host shows any exit code but 0 and 2 as a broken hook, so failures go to the log.
 pub fn run(args: Args, context: &Context) -> Result<()> {
     if args.event == "log-tool" {
         log_tool(args, context);
         return Ok(());
     }
-    let _kept = library::keep_all_open();
     let Context { places, out, .. } = context;
-    let payload = if stdin().is_terminal() { Ok(Payload::default()) } else { Payload::read(stdin().lock()) };
-    let host = args.host.as_deref().map(str::parse::<Host>).transpose();
+    let (event, named) = (args.event.parse::<Event>(), args.host.as_deref().map(str::parse::<Host>).transpose());
+    let host = named.as_ref().ok().copied().flatten();
+    let read = if stdin().is_terminal() { Ok(Payload::default()) } else { Payload::read(stdin().lock(), host) };
+    let folder = read.as_ref().ok().and_then(|it| it.folder(places, host)).unwrap_or_else(|| context.cwd.clone());
+    // Kiro starts a hook in the project. The others may start it anywhere, and name the project.
+    let folders =
+        if host == Some(Host::Kiro) { vec![context.cwd.clone(), folder.clone()] } else { vec![folder.clone()] };
+    let answer = event.as_ref().map_or(Answer::Nothing, |event| review::answer(*event, host, &folders, read.as_ref()));
+    if host == Some(Host::Kiro) || matches!(answer, Answer::Block(_)) {
+        print_plainly(&answer, context);
+        return Ok(());
+    }
+
+    let _kept = library::keep_all_open();
     let mut failures: Vec<String> =
-        payload.as_ref().err().into_iter().chain(host.as_ref().err()).map(ToString::to_string).collect();
-    let payload = payload.unwrap_or_default();
+        read.as_ref().err().into_iter().chain(named.as_ref().err()).map(ToString::to_string).collect();
+    if let Answer::Failure(failure) = &answer {
+        failures.push(failure.clone());
+    }
+    let payload = read.unwrap_or_default();
     let conversation = Conversation {
         places: places.clone(),
         host: args.host.unwrap_or_else(|| "hook".into()),
-        cwd: Some(payload.folder(places, host.ok().flatten()).unwrap_or_else(|| context.cwd.clone())),
+        cwd: Some(folder),
         scope: context.scope.clone().or(payload.session_id.clone()).or(args.id),
     };
-    match catch_panic(|| Ok(hooks::respond(args.event.parse()?, &conversation, &payload))) {
+    match catch_panic(|| Ok(hooks::respond(event?, &conversation, &payload, &answer))) {
         Err(error) => failures.push(error.to_string()),
         Ok(response) => {
             // A host that has closed the pipe no longer wants the answer.
@@ -60,6 +79,19 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     Ok(())
 }
 
+/// As Kiro reads every answer, and every host a block.
+fn print_plainly(answer: &Answer, context: &Context) {
+    let (text, exit_code) = match answer {
+        Answer::Nothing => return,
+        Answer::Context(text) => return drop(stdout().write_all(text.as_bytes())),
+        Answer::Notice(text) => (text, 0),
+        Answer::Failure(text) => (text, 1),
+        Answer::Block(text) => (text, BLOCK),
+    };
+    Output::new(false).note(&format!("srelay: {text}"));
+    context.exit_code.set(exit_code);
+}
+
 /// Runs after every tool call, so it prints nothing, opens no library and does not wait long for its input.
 fn log_tool(args: Args, context: &Context) {
     let (places, host) = (&context.places, args.host.as_deref().unwrap_or("hook"));
@@ -68,7 +100,7 @@ fn log_tool(args: Args, context: &Context) {
             std::thread::sleep(LOG_TOOL_PATIENCE);
             std::process::exit(0)
         });
-        let payload = Payload::read(stdin().lock())?;
+        let payload = Payload::read(stdin().lock(), None)?;
         let cwd = payload.folder(places, host.parse().ok()).unwrap_or_else(|| context.cwd.clone());
         let conversation = context.scope.as_deref().or(payload.session_id.as_deref()).or(args.id.as_deref());
         handoff::log::tool_call(

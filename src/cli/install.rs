@@ -14,6 +14,9 @@ use crate::{Error, Result};
 pub struct Args {
     #[command(flatten)]
     target: Target,
+    /// Replace Kiro's hook file even if you have edited it; a backup is kept
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(clap::Args)]
@@ -41,8 +44,8 @@ fn hosts() -> impl TypedValueParser<Value = Host> {
     PossibleValuesParser::new(Host::ALL.map(named)).try_map(|name| name.parse())
 }
 
-pub fn run(Args { target }: Args, context: &Context) -> Result<()> {
-    target.carry_out(context, install::install, "is wired")
+pub fn run(Args { target, force }: Args, context: &Context) -> Result<()> {
+    target.carry_out(context, if force { install::force } else { install::install }, "is wired")
 }
 
 /// This executable, for the user's own settings.
@@ -66,7 +69,11 @@ pub fn upgrade_copies(context: &Context) {
 
 impl Target {
     pub fn carry_out(self, context: &Context, plan: fn(&Setup, Host) -> Result<Plan>, outcome: &str) -> Result<()> {
-        let project = self.project.then(|| project::locate(&context.cwd).checkout);
+        let top = || match self.host {
+            Host::Kiro => crate::review::top_of(&context.cwd),
+            _ => Ok(project::locate(&context.cwd).checkout),
+        };
+        let project = self.project.then(top).transpose()?;
         let plan = plan(&Setup { project, profiles: self.profile, ..global_setup(context)? }, self.host)?;
         let backups = if self.dry_run { Vec::new() } else { plan.apply()? };
         let as_json = |change: &Change| json!({ "action": change.verb(), "path": change.path().to_string_lossy() });

@@ -1,5 +1,6 @@
 //! The `srelay` executable: one file a subcommand, each with its `Args` and a `run` that calls the core and prints.
 
+mod agent;
 mod annotate;
 mod archive;
 mod attach;
@@ -40,6 +41,7 @@ mod release;
 mod reopen;
 mod resolve;
 mod retract;
+mod review;
 mod save;
 mod scope;
 mod search;
@@ -119,6 +121,9 @@ commands! {
     Context => context,
     Share => share,
 
+    Review => review,
+    Agent => agent,
+
     Export => export,
     Import => import,
     Release => release,
@@ -179,7 +184,10 @@ impl Context {
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return hook::usage_failure(&error).unwrap_or_else(|| output::usage_failure(&error)),
+        Err(error) => {
+            let of_its_own = hook::usage_failure(&error).or_else(|| review::usage_failure(&error));
+            return of_its_own.unwrap_or_else(|| output::usage_failure(&error));
+        }
     };
     let out = Output::new(cli.json);
     let cwd = cli.cwd.unwrap_or_else(|| ".".into());
@@ -188,10 +196,14 @@ pub fn main() -> ExitCode {
     if !matches!(cli.command, Command::Install(_) | Command::Uninstall(_) | Command::Doctor(_)) {
         install::upgrade_copies(&context);
     }
+    let is_review = matches!(cli.command, Command::Review(_) | Command::Agent(_));
     match crate::catch_panic(|| cli.command.run(&context)) {
         Ok(()) => context.exit_code.get().into(),
         Err(error) => {
             context.out.failure(error.code(), &error.to_string());
+            if is_review {
+                return review::failure(&error, &context);
+            }
             // As in SessionRelay: 2 for a request that makes no sense, 1 for one that cannot be met.
             ExitCode::from(if matches!(error, Error::BadInput(_) | Error::Ambiguous { .. }) { 2 } else { 1 })
         }

@@ -9,7 +9,8 @@ use crate::{Result, files};
 
 pub fn examine(setup: &Setup, cwd: &Path, only: Option<Host>) -> Vec<Check> {
     let (mut checks, mut unwired) = (Vec::new(), Vec::new());
-    for host in Host::ALL.into_iter().filter(|host| only.is_none_or(|only| only == *host)) {
+    let is_asked = |host: Host| only.is_none_or(|only| only == host);
+    for host in Host::ALL.into_iter().filter(|host| *host != Host::Kiro && is_asked(*host)) {
         let found = if host == Host::Dsh { dsh_checks(setup) } else { hook_checks(setup, cwd, host) };
         match found {
             Ok(found) if found.is_empty() => unwired.push(host),
@@ -22,6 +23,11 @@ pub fn examine(setup: &Setup, cwd: &Path, only: Option<Host>) -> Vec<Check> {
     for host in unwired.into_iter().filter(|host| only.is_some() || home_of(&setup.places, *host).is_dir()) {
         let finding = format!("{} is not wired, so its conversations get no brief", host.title());
         checks.push(Check::warning(host.name(), finding, reinstall(host)).fault_if(none_is_wired));
+    }
+    if is_asked(Host::Kiro) {
+        let unwired = || only.map(|kiro| Check::fault(kiro.name(), "Kiro is not wired", reinstall(kiro)));
+        let found = kiro_check(setup, cwd).unwrap_or_else(|error| Some(Check::failed(Host::Kiro.name(), &error)));
+        checks.extend(found.or_else(unwired));
     }
     if copies::is_behind(setup) {
         checks.push(Check::warning("hosts", "hooks run an earlier release", "Run `srelay install <host>` again."));
@@ -39,6 +45,7 @@ fn home_of(places: &Places, host: Host) -> PathBuf {
         Host::Zcode => places.home.join(".zcode"),
         Host::ClaudeCode => places.claude_home(),
         Host::Codex => places.codex_home(),
+        Host::Kiro => places.home.join(".kiro"),
     }
 }
 
@@ -103,6 +110,27 @@ fn start_check(hook: &WiredHook, host: Host, cwd: &Path, is_project: bool) -> Ch
         Ok(()) if hook.is_current => Check::ok(name, format!("the hook in {file} answers")),
         Ok(()) => Check::ok(name, format!("the hook in {file} answers, through {}", program.display())),
     }
+}
+
+/// Kiro has hooks for review only, so having none is not worth a word.
+fn kiro_check(setup: &Setup, cwd: &Path) -> Result<Option<Check>> {
+    let in_project = Setup { project: Some(project::locate(cwd).checkout), ..setup.clone() };
+    let (name, cure) = (Host::Kiro.name(), reinstall(Host::Kiro));
+    let mut hooks = install::inspect(setup, Host::Kiro)?.hooks;
+    hooks.extend(install::inspect(&in_project, Host::Kiro)?.hooks);
+    let Some(file) = hooks.first().map(|hook| hook.file.display()) else { return Ok(None) };
+    let is_gone = |hook: &&WiredHook| hook.command.program().is_absolute() && !hook.command.program().is_file();
+    let is_ours = |hook: &WiredHook| hook.command.words.ends_with(&["--host".into(), name.into()]);
+    let missing = Event::of(Host::Kiro).find(|event| !hooks.iter().any(|hook| hook.event == *event && is_ours(hook)));
+    Ok(Some(match (hooks.iter().find(is_gone), missing) {
+        (Some(hook), _) => {
+            Check::fault(name, format!("{file} runs {}, which is gone", hook.command.program().display()), cure)
+        }
+        (None, Some(event)) => {
+            Check::warning(name, format!("{file} has no {} hook of srelay's", event.trigger()), cure)
+        }
+        (None, None) => Check::ok(name, format!("{file} has the review hooks")),
+    }))
 }
 
 /// Empty if no profile has our plugin or SessionRelay's.

@@ -1,12 +1,12 @@
 //! Handoffs that nobody wrote: a conversation's context, an automatic deposit, and the draft that each turn replaces.
 
 use super::deposit::classify;
-use super::git::Git;
 use super::package::{AUTO_MARK, Deliverable, LONGEST_TITLE, Package};
 use super::seen::Survey;
 use super::snapshot::MOST_FILES;
 use super::store::{self, Sealed};
 use super::visits::Trail;
+use super::work::Work;
 use super::{Caller, Deposit, Snapshot};
 use crate::library::Library;
 use crate::project::{Config, Mode};
@@ -47,7 +47,7 @@ pub(super) fn complete(package: &mut Package, named: Option<&str>, survey: &mut 
         }
         package.created_by.session_id = trail.conversation;
     }
-    let work = Git::at(&caller.checkout).work();
+    let work = Work::of(&caller.checkout);
     if package.title.trim().is_empty() {
         let files = package.context_snapshot.as_ref().map_or("No files in context".into(), Snapshot::summary);
         package.title = auto_title(work.as_ref().and_then(|work| work.subject.as_ref()).unwrap_or(&files));

@@ -9,7 +9,6 @@ mod auto;
 mod caller;
 mod deposit;
 pub mod facts;
-mod git;
 pub mod log;
 mod orient;
 mod orient_text;
@@ -21,6 +20,7 @@ pub mod share;
 mod snapshot;
 mod store;
 mod visits;
+mod work;
 
 pub use auto::{Context, context, replace_draft};
 pub use caller::{Actor, Caller};

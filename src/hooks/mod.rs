@@ -1,10 +1,12 @@
-//! The hooks of ZCode, Claude Code and Codex.
+//! The hooks of ZCode, Claude Code, Codex and Kiro.
 //!
-//! A [`Payload`] is what the host wrote to standard input. [`respond`] hands it to a `Conversation` and returns a
-//! [`Response`]: the one envelope that all three hosts accept, and the projects to finish in the [`background`].
+//! A [`Payload`] is what the host wrote to standard input. [`review`] answers it first. [`respond`] then hands it to a
+//! `Conversation` and returns a [`Response`]: the one envelope that the three hosts with memory accept, and the
+//! projects to finish in the [`background`].
 
 pub mod background;
 mod payload;
+pub mod review;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,6 +17,7 @@ pub use payload::{PROBE_KEY, Payload};
 
 use crate::conversation::{CatchUp, Conversation};
 use crate::install::Event;
+use review::Answer;
 
 /// Hosts allow about a second for all the hooks that run at the end of a conversation.
 const CAPTURE_BUDGET: Duration = Duration::from_millis(300);
@@ -27,8 +30,9 @@ pub struct Response {
     pub unembedded: Vec<PathBuf>,
 }
 
-pub fn respond(event: Event, conversation: &Conversation, payload: &Payload) -> Response {
+pub fn respond(event: Event, conversation: &Conversation, payload: &Payload, of_review: &Answer) -> Response {
     let (text, catch_up) = match event {
+        Event::PreToolUse => Default::default(),
         _ if payload.is_probe => (conversation.text(&CatchUp::default()), CatchUp::default()),
         Event::SessionStart => conversation.start(),
         // A subagent's prompt was written by a model.
@@ -36,7 +40,17 @@ pub fn respond(event: Event, conversation: &Conversation, payload: &Payload) -> 
         Event::PromptSubmit => (conversation.recall(&payload.prompt), CatchUp::default()),
         Event::AgentStop | Event::SessionEnd => (String::new(), conversation.end_turn(CAPTURE_BUDGET)),
     };
-    Response { output: envelope(event, &text), unfinished: catch_up.unfinished, unembedded: catch_up.unembedded }
+    let output = match (event, of_review) {
+        (Event::AgentStop, Answer::Notice(notice) | Answer::Failure(notice)) => {
+            format!("{}\n", json!({ "systemMessage": format!("srelay review: {notice}") }))
+        }
+        (Event::SessionStart | Event::PromptSubmit, _) => {
+            let parts: Vec<String> = [of_review.for_agent(), text].into_iter().filter(|it| !it.is_empty()).collect();
+            envelope(event, &parts.join("\n"))
+        }
+        _ => envelope(event, &text),
+    };
+    Response { output, unfinished: catch_up.unfinished, unembedded: catch_up.unembedded }
 }
 
 /// Codex drops the whole output if it has any other top-level key.

@@ -12,7 +12,6 @@ use crate::{Error, Result, text};
 
 /// `doctor` sets this key to see a wired hook answer without creating or capturing anything.
 pub const PROBE_KEY: &str = "srelay_probe";
-const LONGEST_INPUT: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub struct Payload {
@@ -22,17 +21,20 @@ pub struct Payload {
     pub tool_name: String,
     pub tool_input: Option<Box<RawValue>>,
     pub is_subagent: bool,
+    /// The conversation is starting again from a summary.
+    pub is_compacted: bool,
     pub is_probe: bool,
 }
 
 impl Payload {
     /// Empty input is an empty payload. A field of the wrong type counts as absent, and spoils no other.
-    pub fn read(input: impl Read) -> Result<Self> {
+    pub fn read(input: impl Read, host: Option<Host>) -> Result<Self> {
+        let most_mib = if host == Some(Host::Kiro) { 4 } else { 16 };
         let bad = |reason: String| Error::BadInput(format!("the hook's input is not a JSON object: {reason}"));
         let mut bytes = Vec::new();
-        input.take(LONGEST_INPUT as u64 + 1).read_to_end(&mut bytes).map_err(|error| bad(error.to_string()))?;
-        if bytes.len() > LONGEST_INPUT {
-            return Err(Error::BadInput("the hook's input is over 16 MiB".into()));
+        input.take((most_mib << 20) + 1).read_to_end(&mut bytes).map_err(|error| bad(error.to_string()))?;
+        if bytes.len() as u64 > most_mib << 20 {
+            return Err(Error::BadInput(format!("the hook's input is over {most_mib} MiB")));
         }
         let json = text::decode(&bytes);
         if json.trim().is_empty() {
@@ -50,6 +52,7 @@ impl Payload {
             tool_name: string(&["tool_name", "toolName"]).unwrap_or_default(),
             tool_input: fields.get("tool_input").or(fields.get("toolInput")).map(|&input| input.to_owned()),
             is_subagent: string(&["agent_id", "agentId"]).is_some(),
+            is_compacted: string(&["source"]).is_some_and(|source| source == "compact"),
             is_probe: fields.contains_key(PROBE_KEY),
         })
     }
@@ -60,7 +63,7 @@ impl Payload {
         let variables: &[&str] = match host {
             None | Some(Host::Zcode) => &["ZCODE_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
             Some(Host::ClaudeCode) => &["CLAUDE_PROJECT_DIR"],
-            Some(Host::Codex | Host::Dsh) => &[],
+            Some(Host::Codex | Host::Dsh | Host::Kiro) => &[],
         };
         self.cwd.clone().or_else(|| variables.iter().find_map(|name| places.variable(name)))
     }
@@ -75,13 +78,13 @@ mod tests {
     #[test]
     fn a_bad_field_spoils_no_other() {
         let input = "\u{feff}{\"session_id\": 7, \"sessionId\": \"s\", \"note\": \"\\ud83d\", \"cwd\": \"/项目\"}\r\n";
-        let payload = Payload::read(input.as_bytes()).unwrap();
+        let payload = Payload::read(input.as_bytes(), None).unwrap();
         assert_eq!((payload.session_id.unwrap(), payload.cwd.unwrap()), ("s".into(), "/项目".into()));
     }
 
     #[test]
     fn endless_input_is_refused() {
-        assert!(Payload::read(std::io::repeat(b' ')).unwrap_err().to_string().contains("16 MiB"));
+        assert!(Payload::read(std::io::repeat(b' '), None).unwrap_err().to_string().contains("16 MiB"));
     }
 
     proptest! {
@@ -90,8 +93,8 @@ mod tests {
         #[test]
         fn any_prompt_arrives_as_typed_and_any_cut_is_an_error(prompt in "x\\PC*", cut in 1usize..200) {
             let input = serde_json::json!({ "prompt": prompt }).to_string().into_bytes();
-            prop_assert_eq!(Payload::read(&input[..]).unwrap().prompt, prompt);
-            prop_assert!(Payload::read(&input[..cut.min(input.len() - 1)]).is_err());
+            prop_assert_eq!(Payload::read(&input[..], None).unwrap().prompt, prompt);
+            prop_assert!(Payload::read(&input[..cut.min(input.len() - 1)], None).is_err());
         }
     }
 }

@@ -19,11 +19,12 @@ const ADDON_FILE: &str = "srelay.node";
 /// SessionRelay's plugin registers the same tool names, so the two cannot be loaded together.
 const OLD_BUNDLE: &str = "dsh-srelay-brief";
 const BUNDLES_KEY: [&str; 3] = ["dsh", "profile", "bundles"];
-const BUNDLE_FILES: [(&str, &str); 5] = [
+const BUNDLE_FILES: [(&str, &str); 6] = [
     ("package.json", include_str!("../../integrations/dsh/package.json")),
     ("cordis.patch.yml", include_str!("../../integrations/dsh/cordis.patch.yml")),
     ("index.js", include_str!("../../integrations/dsh/index.js")),
     ("memory.js", include_str!("../../integrations/dsh/memory.js")),
+    ("review.js", include_str!("../../integrations/dsh/review.js")),
     ("tools.js", include_str!("../../integrations/dsh/tools.js")),
 ];
 /// The profiles that DSH makes on first use, each with the bundle that follows `dsh-base`.

@@ -22,7 +22,14 @@ pub fn handler(setup: &Setup, host: Host, event: Event) -> Result<Value> {
 
 /// A renamed executable is known by writing the same handler.
 fn is_ours(handler: &Value, current: &Value) -> bool {
-    handler == current || CommandLine::of(handler).is_memory_hook()
+    let line = CommandLine::of(handler);
+    handler == current || line.is_memory_hook() || is_agent_session_relays(&line)
+}
+
+/// Ours take the place of these, which would refuse the state that the two share.
+fn is_agent_session_relays(line: &CommandLine) -> bool {
+    matches!(&line.words[..], [relay, host, hook, event]
+        if relay == "relay" && host.parse::<Host>().is_ok() && hook == "hook" && event.parse::<Event>().is_ok())
 }
 
 fn groups_key(layout: &Layout, event: Event) -> Vec<&'static str> {

@@ -10,10 +10,12 @@ pub enum Host {
     Zcode,
     ClaudeCode,
     Codex,
+    /// For review only.
+    Kiro,
 }
 
 impl Host {
-    pub const ALL: [Self; 4] = [Self::Dsh, Self::Zcode, Self::ClaudeCode, Self::Codex];
+    pub const ALL: [Self; 5] = [Self::Dsh, Self::Zcode, Self::ClaudeCode, Self::Codex, Self::Kiro];
 
     /// As typed in a command. Its transcripts' source has the same name.
     pub fn name(self) -> &'static str {
@@ -22,6 +24,7 @@ impl Host {
             Self::Zcode => "zcode",
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",
+            Self::Kiro => "kiro",
         }
     }
 
@@ -31,6 +34,7 @@ impl Host {
             Self::Zcode => "ZCode",
             Self::ClaudeCode => "Claude Code",
             Self::Codex => "Codex",
+            Self::Kiro => "Kiro",
         }
     }
 }
@@ -52,10 +56,12 @@ pub enum Event {
     PromptSubmit,
     AgentStop,
     SessionEnd,
+    PreToolUse,
 }
 
 impl Event {
-    pub const ALL: [Self; 4] = [Self::SessionStart, Self::PromptSubmit, Self::AgentStop, Self::SessionEnd];
+    pub const ALL: [Self; 5] =
+        [Self::SessionStart, Self::PromptSubmit, Self::AgentStop, Self::SessionEnd, Self::PreToolUse];
 
     /// As typed after `srelay hook`.
     pub fn name(self) -> &'static str {
@@ -64,6 +70,7 @@ impl Event {
             Self::PromptSubmit => "prompt-submit",
             Self::AgentStop => "agent-stop",
             Self::SessionEnd => "session-end",
+            Self::PreToolUse => "pre-tool-use",
         }
     }
 
@@ -74,12 +81,15 @@ impl Event {
             Self::PromptSubmit => "UserPromptSubmit",
             Self::AgentStop => "Stop",
             Self::SessionEnd => "SessionEnd",
+            Self::PreToolUse => "PreToolUse",
         }
     }
 
     /// ZCode has no end event, and one that it does not know can void its whole settings file.
     pub fn of(host: Host) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |event| (host, *event) != (Host::Zcode, Self::SessionEnd))
+        Self::ALL.into_iter().filter(move |event| {
+            !matches!((host, event), (Host::Zcode | Host::Kiro, Self::SessionEnd) | (Host::Kiro, Self::SessionStart))
+        })
     }
 
     /// Codex allows no more than three seconds at the end.

@@ -34,6 +34,9 @@ pub struct Obstacle {
 
 /// Reads the user's settings, or the project's if `setup` names one. For DSH see [`super::dsh::inspect`].
 pub fn inspect(setup: &Setup, host: Host) -> Result<Wiring> {
+    if host == Host::Kiro {
+        return super::kiro::inspect(setup);
+    }
     let Some(layout) = Layout::of(setup, host) else { return Ok(Wiring::default()) };
     let settings = JsonSettings::read(&layout.hooks_file)?;
     let mut hooks = Vec::new();

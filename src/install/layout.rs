@@ -16,12 +16,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `None` for DSH, which takes a plugin.
+    /// `None` for DSH, which takes a plugin, and for Kiro, where we have a file of our own.
     pub fn of(setup: &Setup, host: Host) -> Option<Self> {
         let Setup { places, project, .. } = setup;
         let folder = |name: &str, of_user: PathBuf| project.as_ref().map_or(of_user, |root| root.join(name));
         Some(match host {
-            Host::Dsh => return None,
+            Host::Dsh | Host::Kiro => return None,
             Host::Zcode => {
                 let file = folder(".zcode", places.home.join(".zcode").join("cli")).join("config.json");
                 Self {

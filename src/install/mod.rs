@@ -11,6 +11,7 @@ pub mod dsh;
 mod hook_entries;
 mod host;
 mod inspect;
+mod kiro;
 mod layout;
 mod plan;
 mod server_entries;
@@ -50,17 +51,22 @@ pub fn install(setup: &Setup, host: Host) -> Result<Plan> {
     plan(setup, host, Goal::Wired)
 }
 
+/// [`install`], which also replaces a hook file of Kiro's that the user has edited.
+pub fn force(setup: &Setup, host: Host) -> Result<Plan> {
+    if host == Host::Kiro { kiro::plan(setup, Goal::Wired, true) } else { install(setup, host) }
+}
+
 pub fn uninstall(setup: &Setup, host: Host) -> Result<Plan> {
     plan(setup, host, Goal::Unwired)
 }
 
 fn plan(setup: &Setup, host: Host, goal: Goal) -> Result<Plan> {
-    let Some(layout) = Layout::of(setup, host) else {
-        return dsh::plan(setup, goal);
-    };
-    if !setup.profiles.is_empty() {
+    if host != Host::Dsh && !setup.profiles.is_empty() {
         return Err(Error::BadInput(format!("only DSH has profiles; leave out --profile for {}", host.name())));
     }
+    let Some(layout) = Layout::of(setup, host) else {
+        return if host == Host::Kiro { kiro::plan(setup, goal, false) } else { dsh::plan(setup, goal) };
+    };
     layout.stay_inside(setup)?;
     let mut plan = Plan::default();
     if goal == Goal::Wired {

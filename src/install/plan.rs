@@ -27,7 +27,7 @@ pub enum Change {
     Copy { path: PathBuf, source: PathBuf },
     /// Points `path` at a folder of our own.
     Link { path: PathBuf, target: PathBuf },
-    /// Removes a folder or a link of our own.
+    /// Removes a file, a folder or a link of our own.
     Remove { path: PathBuf },
 }
 
@@ -56,6 +56,7 @@ impl Change {
             Self::Write { path, bytes } => replace(path, bytes),
             Self::Copy { path, source } => super::copies::replace_binary(path, source),
             Self::Link { path, target } => link(path, target),
+            Self::Remove { path } if path.is_file() => fs::remove_file(path),
             Self::Remove { path } => fs::remove_dir_all(path),
         }
     }

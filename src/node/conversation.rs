@@ -26,7 +26,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    fn on(self, places: Places) -> conversation::Conversation {
+    pub(super) fn on(self, places: Places) -> conversation::Conversation {
         conversation::Conversation { places, host: self.host, cwd: self.cwd.map(Into::into), scope: self.scope }
     }
 }
@@ -113,7 +113,8 @@ pub fn session_start_hook(
         let named = payload.folder(&places, Some(host.parse::<Host>()?));
         let cwd = named.map_or_else(|| std::env::current_dir().map_err(Error::io(".".as_ref())), Ok)?;
         let conversation = conversation::Conversation { places, host, cwd: Some(cwd), scope: None };
-        let hooks::Response { output, unfinished, .. } = hooks::respond(Event::SessionStart, &conversation, &payload);
+        let hooks::Response { output, unfinished, .. } =
+            hooks::respond(Event::SessionStart, &conversation, &payload, &Default::default());
         Ok(HookResponse { output, unfinished: unfinished.into_iter().map(path_text).collect() })
     })
 }

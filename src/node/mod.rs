@@ -10,6 +10,8 @@ pub mod maintenance;
 pub mod memory;
 pub mod organise;
 pub mod project;
+pub mod review;
+pub mod review_hooks;
 pub mod scope;
 pub mod search;
 pub mod semantic;

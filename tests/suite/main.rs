@@ -15,6 +15,7 @@ mod memory;
 mod organise;
 mod project;
 mod repair;
+mod review;
 mod search;
 mod share;
 mod snapshots;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use crate::handoff::git::Git;
+use crate::git::Git;
 use crate::handoff::package::is_package_id;
 use crate::text::{self, one_line};
 use crate::{Error, Result, time};
