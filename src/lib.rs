@@ -4,16 +4,14 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Faces, which parse, call and print | `node` (the addon), `cli` (the executable), `mcp`, `web` (the dashboard) |
-//! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON) |
-//! | Hosts | [`doctor`], [`hooks`], [`install`], [`conversation`] |
-//! | Reviewing an agent's work | [`review`] |
-//! | Keeping it in order | [`organise`] |
-//! | Reading memory | [`brief`], [`search`] (with [`semantic`]), [`memory`], [`sessions`], `synthesize` |
-//! | Sharing it | [`handoff`] (packages for the next agent), [`trust`] (what the brief may tell), [`transfer`] (export and import) |
-//! | Filling it | [`setup`], [`watch`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
-//! | Keeping it | [`maintenance`] (checking, forgetting, archiving) |
-//! | Ground | [`library`] (all SQL), [`project`] (which project), [`text`], [`time`], [`files`], [`git`], [`process`], `net` |
+//! | Faces, which parse, call and print | `cli` (the executable), `node` (the addon), `mcp`, `web` (the dashboard) |
+//! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON), `synthesize` |
+//! | Hosts | [`doctor`], [`hooks`], [`conversation`], [`install`] |
+//! | Keeping and sharing memory | [`sessions`], [`trust`], [`transfer`] (export and import), [`maintenance`], [`organise`] |
+//! | Review and handoffs | [`review`], [`handoff`] |
+//! | Reading memory | [`search`], [`semantic`], [`brief`], [`memory`] (decisions and questions) |
+//! | Filling it | [`watch`], [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
+//! | Ground | [`library`] (all SQL), [`project`] (which project), [`git`], `net`, [`process`], [`files`], [`text`], [`time`] |
 
 pub mod brief;
 pub mod capture;

@@ -3,11 +3,15 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import path from 'node:path'
 import { createInterface } from 'node:readline'
+import { setTimeout as pause } from 'node:timers/promises'
 
 import { commandLine } from '../support/peer.mjs'
 import { median, timedAsync } from '../support/report.mjs'
 
 /** @typedef {import('./arena.mjs').Arena} Arena */
+
+/** SessionRelay takes seconds for one of these in a large library. */
+const SLOW = ['common', 'question']
 
 /**
  * @param {import('../support/peer.mjs').Side} side
@@ -65,9 +69,11 @@ export async function mcp(arena) {
       const [name, kind] = title.split(' ')
       if (name === 'export_handoff') await server.call('set_scope', { mode: 'predicate', filters: { sources: ['note'] } })
       const each = []
-      for (let n = 0; n < 5; n++) each.push(await timedAsync(() => server.call(name, args(n))))
+      for (let n = 0; n < (SLOW.includes(kind) ? 3 : 5); n++) each.push(await timedAsync(() => server.call(name, args(n))))
       times[`MCP: \`${name}\`${kind ? `, ${kind}` : ''}`] = median(each)
     }
+    await pause(2200)
+    times['MCP: `list_sessions` after a pause'] = await timedAsync(() => server.call('list_sessions', {}))
     await server.close()
     return times
   })

@@ -1,11 +1,14 @@
 // What SessionRelay does not offer through the same interface, so that there is only our time to give.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
 
 import srelay from '../../index.js'
 import { Memory } from '../../integrations/dsh/memory.js'
+import { executable } from '../../scripts/programs.mjs'
 import { command } from '../support/peer.mjs'
-import { median, timed } from '../support/report.mjs'
+import { median, timed, timedAsync } from '../support/report.mjs'
 
 /** @typedef {import('./arena.mjs').Arena} Arena */
 /** @typedef {Record<string, (n: number) => unknown>} Works */
@@ -20,6 +23,7 @@ export async function own(arena) {
       arena.note(TABLE, { [name]: median(Array.from({ length: 5 }, (_, n) => timed(() => work(n)))) })
     }
     srelay.close()
+    await dashboard(arena, ids)
   })
 }
 
@@ -69,6 +73,39 @@ function commands(arena) {
     '`hook log-tool`': (n) => hook('log-tool', { tool_name: 'Read', tool_input: { file_path: arena.file(n) } }),
     '`hook agent-stop`, one new turn': () => (arena.addTurn(), hook('agent-stop')),
   }
+}
+
+/**
+ * @param {Arena} arena
+ * @param {string[]} ids
+ */
+async function dashboard(arena, ids) {
+  const server = spawn(executable, ['web', '--port', '0', '--no-open'], { cwd: arena.root, stdio: ['ignore', 'pipe', 'ignore'] })
+  const link = new URL(String(await once(server.stdout, 'data')).trim())
+  /** @type {(name: string, args: Record<string, string>) => Promise<any>} */
+  const get = async (name, args) => {
+    const headers = { authorization: `Bearer ${link.searchParams.get('token')}` }
+    const response = await fetch(`${link.origin}/api/${name}?${new URLSearchParams(args)}`, { headers })
+    if (!response.ok) throw new Error(`${name}: ${await response.text()}`)
+    return response.json()
+  }
+  const { projects } = await get('projects', {})
+  const project = projects.find((/** @type {{ root: string }} */ { root }) => root === arena.root).id
+  /** @type {Record<string, (n: number) => Record<string, string>>} */
+  const calls = {
+    brief: () => ({}),
+    timeline: () => ({}),
+    activity: () => ({}),
+    search: (n) => ({ q: arena.queries.question[n] }),
+    conversation: (n) => ({ session: ids[n] }),
+  }
+  for (const [name, args] of Object.entries(calls)) {
+    const times = []
+    for (let n = 0; n < 5; n++) times.push(await timedAsync(() => get(name, { project, ...args(n) })))
+    arena.note(TABLE, { [`Dashboard: \`${name}\``]: median(times) })
+  }
+  server.kill()
+  await once(server, 'exit')
 }
 
 /**

@@ -34,7 +34,5 @@ pub use snapshot::{FileRow, Heavyweights, ROLES, Ranked, SNAPSHOT_FAULT, Shape, 
 
 /// A prefix and 32 random hex digits.
 fn new_id(prefix: &str) -> String {
-    use std::hash::{BuildHasher, RandomState};
-    let half = || RandomState::new().hash_one((std::time::SystemTime::now(), std::process::id()));
-    format!("{prefix}_{:016x}{:016x}", half(), half())
+    format!("{prefix}_{}", crate::text::random_hex(32))
 }

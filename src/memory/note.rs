@@ -1,7 +1,6 @@
 //! What a person or an agent writes into memory on purpose. It is stored as one of SessionRelay's notes, a session
 //! with one message, so that both programs list and find it.
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -133,10 +132,7 @@ pub fn file_note(library: &Library, note: &Note, filing: &Filing) -> Result<Reco
 fn free_note_id(library: &Library, now: &str) -> Result<String> {
     let stamp: String = now.chars().filter(char::is_ascii_digit).take(14).collect();
     loop {
-        let random = RandomState::new().hash_one(now).to_le_bytes();
-        let suffix: String =
-            random[..4].iter().filter_map(|&byte| char::from_digit(u32::from(byte) % 36, 36)).collect();
-        let id = format!("note-{stamp}-{suffix}");
+        let id = format!("note-{stamp}-{}", text::random_hex(4));
         if library.session(&session_id("note", &id))?.is_none() {
             return Ok(id);
         }

@@ -2,7 +2,6 @@
 //! Each is a small file of its own, so that hooks and restarts see it and conversations never share one.
 
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -63,7 +62,7 @@ fn store(places: &Places, stage: Stage, scope: &str, root: &Path) -> Result<()> 
             }
         }
     }
-    let token = format!("{:016x}", RandomState::new().hash_one(SystemTime::now()));
+    let token = crate::text::random_hex(16);
     files::write_json(&stage.file(places, scope), &Target { scope: scope.to_owned(), root: root.to_owned(), token })
 }
 

@@ -37,16 +37,11 @@ pub use state::{Lifecycle, Origin, Phase, Session, Turn};
 pub use status::{Active, Provenance, Status, active_session, list, status};
 
 use crate::Error;
+use crate::text::random_hex;
 
 /// The original's scripts match on fragments of these messages, which is why they read as they do.
 fn refused(message: impl Into<String>) -> Error {
     Error::Refused(message.into())
-}
-
-fn random_hex(digits: usize) -> String {
-    use std::hash::{BuildHasher, RandomState};
-    let half = || RandomState::new().hash_one((std::time::SystemTime::now(), std::process::id()));
-    format!("{:016x}{:016x}", half(), half())[..digits].to_owned()
 }
 
 /// Runs two jobs at once. Nearly all of an operation's time is spent waiting for Git.

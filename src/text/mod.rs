@@ -61,6 +61,13 @@ pub fn one_line(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// For ids and secrets.
+pub fn random_hex(digits: usize) -> String {
+    let mut bytes = vec![0; digits.div_ceil(2)];
+    getrandom::fill(&mut bytes).expect("the system has random numbers");
+    hex::encode(bytes)[..digits].to_owned()
+}
+
 /// A stable 64-bit digest of several strings.
 pub fn digest(parts: &[&str]) -> i64 {
     parts.iter().fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part.as_bytes(), seed)) as i64

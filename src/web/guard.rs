@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use hyper::header::{AUTHORIZATION, HOST, HeaderMap, ORIGIN};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result};
+use crate::text::random_hex;
 
 pub struct Guard {
     pub port: u16,
@@ -16,8 +16,8 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn new(port: u16) -> Result<Self> {
-        Ok(Self { port, token: secret()?, ticket: secret()?, is_redeemed: false.into() })
+    pub fn new(port: u16) -> Self {
+        Self { port, token: random_hex(32), ticket: random_hex(32), is_redeemed: false.into() }
     }
 
     pub fn page(&self) -> String {
@@ -45,12 +45,6 @@ impl Guard {
         let in_header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
         in_header.or(in_query).is_some_and(|given| is_same(given, &self.token))
     }
-}
-
-fn secret() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| Error::Internal(format!("no random numbers: {error}")))?;
-    Ok(hex::encode(bytes))
 }
 
 /// By digest, so that the time taken says nothing about the secret.

@@ -65,7 +65,7 @@ impl Server {
             let port = port.unwrap_or_default();
             Error::Refused(format!("port {port} cannot be used ({error}); give another --port, or none"))
         })?;
-        let guard = Guard::new(listener.local_addr().map_err(unservable)?.port())?;
+        let guard = Guard::new(listener.local_addr().map_err(unservable)?.port());
         let (places, home, cwd) = (places.clone(), home.to_owned(), cwd.to_owned());
         let site = Site { places, home, cwd, guard, capture: Capture::default() };
         Ok(Self { listener, site })
