@@ -5,6 +5,7 @@ import path from 'node:path'
 import { after, test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 
+import { lendModel } from '../scripts/model.mjs'
 import { launch } from './support/chromium.mjs'
 import { answer, dashboard, mockAnthropic, refusal } from './support/dashboard.mjs'
 import { world } from './support/world.mjs'
@@ -148,6 +149,22 @@ inBrowser('search in Chinese waits for the input method, and a hit expands in pl
   await page.reload()
   await see('.count', '1 result')
   assert.notEqual(await background(), dark)
+})
+
+inBrowser('where semantic search is on it is the default, and a project without it is named', {}, async ({ w, page, open, see, texts, go }) => {
+  w.talk('auth', ['Authentication is really slow for everyone since Monday.'])
+  w.talk('chart', ['The chart library draws its legend over the axis.'])
+  w.ours(['init'], { cwd: w.repository('blog') })
+  for (const args of [['init'], ['semantic', 'enable', '--model', lendModel(w.home)]]) w.ours(args)
+  await open()
+  await go('search')
+  await page.locator('.field input').fill('登录很卡')
+  await see('.hit', 'By meaning')
+  assert.match((await texts('.hit .snippet'))[0], /Authentication/)
+  await page.getByLabel('Project').selectOption('all')
+  await see('.notice', 'semantic search is off there: blog')
+  await page.getByRole('radio', { name: 'Keyword' }).check()
+  await see('.empty', 'Nothing matches')
 })
 
 inBrowser('Synthesize sends on a click, shows a rate limit, and links its citations', {}, async ({ t, w, page, open, button, see, texts, go }) => {

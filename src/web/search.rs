@@ -32,7 +32,8 @@ fn find(call: &Call) -> Result<Found> {
         let query = if is_by_meaning { query.to_owned() } else { search::complete(&project.root, query)? };
         let found = search::hybrid(&call.site.places, &project.root, &query, &options, mode)?;
         notices.extend(found.notice.map(|notice| project.notice(&notice)));
-        ranked.extend(standings(&found.hits).into_iter().zip(found.hits).map(|(it, hit)| (it, project.clone(), hit)));
+        let standings = standings(&found.hits, found.is_semantic);
+        ranked.extend(standings.into_iter().zip(found.hits).map(|(it, hit)| (it, project.clone(), hit)));
         Ok(())
     })?;
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -40,13 +41,13 @@ fn find(call: &Call) -> Result<Found> {
     Ok(Found { hits, notices, problems })
 }
 
-/// Scores from two libraries do not compare. So a hit stands by how much of the query it has and by its share of its
-/// project's best score, but never above one that its project ranked higher.
-fn standings(hits: &[Hit]) -> Vec<f64> {
+/// Fused scores compare between libraries, but keyword scores do not. So such a hit stands, on a like scale, by how much
+/// of the query it has and by its share of its project's best score. None passes one that its project ranked higher.
+fn standings(hits: &[Hit], is_fused: bool) -> Vec<f64> {
     let best = hits.iter().map(|hit| hit.score).fold(f64::MIN_POSITIVE, f64::max);
     let mut ceiling = f64::INFINITY;
     let standing = |hit: &Hit| {
-        ceiling = ceiling.min(2.0 * hit.coverage + hit.score / best);
+        ceiling = ceiling.min(if is_fused { hit.score } else { hit.coverage * (1.5 + hit.score / best) });
         ceiling
     };
     hits.iter().map(standing).collect()
