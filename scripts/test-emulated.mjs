@@ -13,7 +13,7 @@ import { tool } from './release/toolchain.mjs'
 import { copy, npm, output, profile, repository, run, sourceFiles } from './run.mjs'
 
 /** These need a browser, or download a model. */
-const LEFT_OUT = ['semantic.test.mjs']
+const LEFT_OUT = ['dashboard.test.mjs', 'semantic.test.mjs']
 
 /**
  * A folder with the development tools of another platform, its Node 22 among them.
