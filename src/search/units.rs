@@ -13,6 +13,7 @@ const MOST_TYPOS: usize = 3;
 /// A correction that is in more sessions than this is no rare word.
 const RARE_SESSIONS: usize = 20;
 const CORRECTION_WEIGHT: f32 = 0.5;
+const FEW_PASSAGES: usize = 500;
 
 /// One thing that a session can have or lack.
 pub struct Unit {
@@ -37,6 +38,9 @@ impl Unit {
 
 pub fn look_up(index: &Index, catalog: &Catalog, query: &Query) -> Result<Vec<Unit>> {
     let lookup = Lookup { index, catalog, is_path: query.is_path };
+    if let Some(units) = lookup.by_file_name(&query.wants)? {
+        return Ok(units);
+    }
     let mut units = Vec::new();
     for want in &query.wants {
         match want.form {
@@ -112,6 +116,23 @@ impl Lookup<'_> {
             units.push(Unit { want: Want { is_optional: true, phrase: None, ..exact.want }, ..exact });
         }
         Ok(())
+    }
+
+    /// A path's folders are in most sessions, and its name in few. Reading those is quicker than looking the folders
+    /// up, so each folder is taken to be wherever the name is, until the text has been checked.
+    fn by_file_name(&self, wants: &[Want]) -> Result<Option<Vec<Unit>>> {
+        let Some(name) = wants.last().filter(|name| self.is_path && name.form == Form::Word) else { return Ok(None) };
+        let mut units = Vec::new();
+        self.word(name, &mut units)?;
+        let Some(postings) = units.first().map(|name| name.postings.clone()).filter(|it| it.len() <= FEW_PASSAGES)
+        else {
+            return Ok(None);
+        };
+        let folders = wants[..wants.len() - 1].iter().map(|want| {
+            let terms = if want.form == Form::Word { terms::word_terms(&want.text) } else { vec![want.text.clone()] };
+            Unit { want: want.clone(), postings: postings.clone(), terms }
+        });
+        Ok(Some(folders.chain(units).collect()))
     }
 
     /// The rare word that is one letter away, if there is one.

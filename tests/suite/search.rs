@@ -145,3 +145,18 @@ fn many_small_syncs_leave_few_segments_and_lose_no_word() {
     assert!((0..30).all(|turn| world.found(&format!("word{turn}")) == [format!("s{}", turn % 3)]));
     assert!(srelay::library::reader(&world.root).unwrap().segments().unwrap().len() < 5);
 }
+
+#[test]
+fn history_tells_files_of_one_name_apart_by_their_folders() {
+    let world = World::new();
+    world.talk("db", &["Please fix src/db/pool.rs today", "Done."]);
+    world.talk("net", &["And now src/net/pool.rs", "Done."]);
+    world.talk("other", &["Then src/db/thread-pool.rs", "Done."]);
+    world.sync();
+    let visited = |file| {
+        let visits = search::history(&world.root, file, &Default::default()).unwrap();
+        visits.into_iter().map(|visit| visit.hit.session.source_session_id).collect::<Vec<_>>()
+    };
+    assert_eq!(visited("src/db/pool.rs"), ["db"]);
+    assert_eq!(visited("pool.rs"), ["net", "db"]);
+}
