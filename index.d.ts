@@ -325,6 +325,12 @@ export interface FoundPackage {
 /** The project's scope, or `null` if everything is found. */
 export declare function getScope(root: string): Scope | null
 
+export interface GitOutput {
+  exitCode?: number
+  stdout: string
+  stderr: string
+}
+
 /** The conversations that touched or mentioned a file, newest first, with what they decided. */
 export declare function history(root: string, file: string, options?: SearchOptions | undefined | null): Array<FileVisit>
 
@@ -412,6 +418,18 @@ export interface Initialized {
 export interface InitOptions {
   /** Nobody asked for it, so refuse folders that are never a project, with `SRELAY_EXCLUDED`. */
   auto?: boolean
+}
+
+/** `srelay install kiro`. Returns the files that it wrote. */
+export declare function installKiro(options?: InstallKiroOptions | undefined | null): Array<string>
+
+export interface InstallKiroOptions {
+  /** A folder in the one repository to wire. Without it, all of the user's projects are. */
+  project?: string
+  /** The program that the user's hooks run. By default `srelay`, from Kiro's `PATH`. */
+  executable?: string
+  /** Replace a hook file that was edited, and keep a backup. */
+  force?: boolean
 }
 
 /** Ends a fact without replacing it, and returns how many were ended. */
@@ -767,6 +785,149 @@ export declare function resolveProject(options?: ResolveOptions | undefined | nu
 /** Takes a wrong decision out of the brief and the listing. It stays in the history. */
 export declare function retract(root: string, item: string, note?: string | undefined | null): Item
 
+/** A review that is active or suspended. */
+export interface Review {
+  id: string
+  state: 'active' | 'suspended'
+  /** Whose turn it is. */
+  phase: 'human' | 'agent'
+  /** How many turns the agent has begun. */
+  turn: number
+  createdAt: string
+  baseCommit: string
+  /** The commit of all that has been accepted. */
+  reviewedCheckpoint: string
+  /** The branch that it began on, such as `refs/heads/main`. */
+  originRef?: string
+}
+
+/** Saves all files on a branch and ends the active review, whose whole id `session` must be. Ask the person first. */
+export declare function reviewAbort(cwd: string, session: string): ReviewAborted
+
+export interface ReviewAborted {
+  /** Holds all the files. */
+  branch: string
+  returnedTo: string
+  /** A folder with the files whose bytes Git converted on their way into the branch. */
+  exactCopies?: string
+}
+
+/** What a host does about an event. It is empty when there is no active review. */
+export interface ReviewAnswer {
+  /** Text for the agent. */
+  context?: string
+  /** Text for the person. */
+  notice?: string
+  /** Why the prompt or the tool call must not go ahead. */
+  block?: string
+}
+
+/** What the latest prompt sealed, what the person changed before it, what is pending, or all since the base. */
+export declare function reviewDiff(cwd: string, kind: 'reviewed' | 'human' | 'pending' | 'session', options?: ReviewDiffOptions | undefined | null): string
+
+export interface ReviewDiffOptions {
+  nameOnly?: boolean
+  /** End each name with NUL. Needs `nameOnly`. */
+  null?: boolean
+  /** How many lines changed in each file. */
+  stat?: boolean
+  /** Only these files and folders, taken literally from `cwd`. */
+  paths?: Array<string>
+}
+
+/** Takes the turn back from an agent that was interrupted. What is staged stays staged. */
+export declare function reviewEndInterruptedAgentTurn(cwd: string): void
+
+/** Makes one commit of all that was accepted, on a new branch. Nothing may be unstaged. */
+export declare function reviewFinish(cwd: string, options?: ReviewMessageOptions | undefined | null): ReviewFinished
+
+export interface ReviewFinished {
+  session: string
+  branch: string
+  commit: string
+  /** Files that were once ignored, and are not in the commit. */
+  leftAlone: Array<string>
+  /** The id of the deposit, if the project has a library. */
+  deposit?: string
+  /** Why there is none although it has. */
+  depositFailure?: string
+}
+
+/** Runs a Git command that only reads, such as `['log', '-3']`, and throws for any other. */
+export declare function reviewGit(cwd: string, args: Array<string>): GitOutput
+
+/** Tells the review of a host's event. `session-end` closes a turn as interrupted, so that what is staged stays. */
+export declare function reviewHook(event: 'prompt-submit' | 'pre-tool-use' | 'agent-stop' | 'session-end', conversation: Conversation, tool?: ToolCall | undefined | null): ReviewAnswer
+
+/** `reviewHook` off the JavaScript thread, for the events that run Git. */
+export declare function reviewHookAsync(event: 'prompt-submit' | 'agent-stop' | 'session-end', conversation: Conversation): Promise<ReviewAnswer>
+
+/** The worktree's reviews, oldest first. */
+export declare function reviewList(cwd: string): Array<Review>
+
+/** The message for a review's result commit, after setting it to `message` if that is given. */
+export declare function reviewMessage(cwd: string, message?: string | undefined | null, session?: string | undefined | null): string | null
+
+export interface ReviewMessageOptions {
+  /** For the result commit. */
+  message?: string
+}
+
+/** Saves the files on a branch, then undoes an interrupted operation or a stray commit. */
+export declare function reviewRecover(cwd: string): ReviewRecovered
+
+export interface ReviewRecovered {
+  /** Holds the files as they were found. */
+  branch: string
+  /** The interrupted operation. */
+  undone?: string
+  /** Where `HEAD` had been moved to. */
+  strayHead?: string
+  /** The embedded repositories that are now left out of the review. */
+  leftOut: Array<string>
+  /** A folder with the files that had to make way. */
+  exactCopies?: string
+}
+
+/** Takes a suspended review up again: the only one, or the one whose id begins with `session`. */
+export declare function reviewResume(cwd: string, session?: string | undefined | null): Review
+
+/** Begins a review in the worktree that holds `cwd`, which must be clean. */
+export declare function reviewStart(cwd: string, options?: ReviewMessageOptions | undefined | null): Review
+
+/** Where the worktree's review stands. */
+export declare function reviewStatus(cwd: string): ReviewStatus
+
+/** With no active review, every flag is false. */
+export interface ReviewStatus {
+  active: boolean
+  /** The active review. */
+  review?: Review
+  /** The ids that `reviewResume` would take now. */
+  suspendedSessions: Array<string>
+  /** The files differ from the checkpoint. */
+  pendingChanges: boolean
+  /** The index differs from the checkpoint. */
+  stagedApprovals: boolean
+  /** The files differ from the index. */
+  unstagedChanges: boolean
+  /** The latest prompt sealed something. */
+  newlyReviewed: boolean
+  /** The person edited or discarded something before the latest prompt. */
+  humanEdits: boolean
+  /** Files that were once ignored, and so are left out unless they are staged. */
+  leftAlone: Array<string>
+}
+
+/** Puts the active review aside, and returns to the branch that it began on. */
+export declare function reviewSuspend(cwd: string): ReviewSuspended
+
+export interface ReviewSuspended {
+  session: string
+  /** A branch's name, or a commit if the branch was not to be had. */
+  returnedTo: string
+}
+
 /** Captures the chosen conversations, in any capture mode, then tags and confirms them. */
 export declare function save(root: string, options: SaveOptions): Saved
 
@@ -991,6 +1152,11 @@ export interface Tool {
   description: string
   /** The JSON Schema of its arguments. */
   parameters: { type: 'object'; properties: Record<string, Record<string, unknown>>; required: Array<string> }
+}
+
+export interface ToolCall {
+  name: string
+  input?: unknown
 }
 
 /** Who is calling. Nothing in it may come from the model. */

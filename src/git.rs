@@ -25,7 +25,6 @@ const SILENCE: &[(&str, &str)] = &[
     ("GIT_OPTIONAL_LOCKS", "0"),
 ];
 
-#[derive(Clone)]
 pub struct Git<'a> {
     folder: &'a Path,
     settings: Vec<&'static str>,
@@ -70,6 +69,15 @@ impl<'a> Git<'a> {
 
     /// With `paths`, which need not be Unicode, after the arguments.
     pub fn run_on(&self, args: &[&str], paths: &[OsString], input: &[u8]) -> Result<Vec<u8>> {
+        self.output(args, paths, input, &[0])
+    }
+
+    /// For a command that exits 1 when it has found nothing.
+    pub fn find(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        self.output(args, &[], input, &[0, 1])
+    }
+
+    fn output(&self, args: &[&str], paths: &[OsString], input: &[u8], good_codes: &[i32]) -> Result<Vec<u8>> {
         let mut command = self.command();
         command.args(args).args(paths).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let failed = |reason: &str| Error::Git { command: args[0].into(), reason: one_line(&redact(reason)) };
@@ -81,7 +89,7 @@ impl<'a> Git<'a> {
             child.wait_with_output()
         });
         let output = output.map_err(|error| failed(&error.to_string()))?;
-        match (output.status.success(), output.stderr.is_empty()) {
+        match (output.status.code().is_some_and(|code| good_codes.contains(&code)), output.stderr.is_empty()) {
             (true, _) => Ok(output.stdout),
             (false, true) => Err(failed(&output.status.to_string())),
             (false, false) => Err(failed(&text::decode(&output.stderr))),

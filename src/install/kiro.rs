@@ -31,7 +31,8 @@ fn hooks(command: impl Fn(Event) -> String) -> Value {
 fn wanted(setup: &Setup) -> Result<Value> {
     let program = match setup.project {
         Some(_) => "srelay".into(),
-        None => command::quoted(&command::program(setup)?, Host::Kiro, cfg!(windows))?,
+        // On Windows Kiro's shell may be cmd or PowerShell, as Codex's may.
+        None => command::quoted(&command::program(setup)?, Host::Codex, cfg!(windows))?,
     };
     Ok(hooks(|event| format!("{program} hook {} --host kiro", event.name())))
 }

@@ -67,7 +67,8 @@ impl DiffFormat {
 
 /// `filters` are literal files or folders, from `cwd`. The names printed are from the top of the worktree.
 pub fn diff(cwd: &Path, kind: DiffKind, format: DiffFormat, filters: &[PathBuf]) -> Result<Vec<u8>> {
-    let store = Store::open(cwd, Access::Read)?;
+    let is_live = matches!(kind, DiffKind::Pending | DiffKind::Session);
+    let store = Store::open(cwd, if is_live { Access::Inspect } else { Access::Read })?;
     let (repo, session) = (&store.repo, store.state.require_active()?);
     let filters: Vec<OsString> = filters.iter().map(|path| from_top(repo, path)).collect::<Result<_>>()?;
     let shape: &[&str] = match format {

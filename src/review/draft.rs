@@ -17,6 +17,7 @@ const OUR_LOCK: &[u8] = b"srelay review\n";
 
 pub struct Draft<'a> {
     repo: &'a Repo,
+    objects: Option<&'a Path>,
     pub file: PathBuf,
 }
 
@@ -48,7 +49,7 @@ impl<'a> Draft<'a> {
     pub fn blank(store: &'a Store) -> Result<Self> {
         let folder = store.drafts();
         fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
-        Ok(Self { repo: &store.repo, file: folder.join(random_hex(16)) })
+        Ok(Self { repo: &store.repo, objects: store.scratch_objects(), file: folder.join(random_hex(16)) })
     }
 
     pub fn copy_of(store: &'a Store, index: &Path) -> Result<Self> {
@@ -72,6 +73,7 @@ impl<'a> Draft<'a> {
 
     /// Points `git` at this index. Writing a split one could expire the part that the real index shares.
     pub fn through<'g>(&self, git: Git<'g>) -> Git<'g> {
+        let git = self.objects.iter().fold(git, |git, objects| git.with_variable("GIT_OBJECT_DIRECTORY", objects));
         git.with_variable("GIT_INDEX_FILE", &self.file).with_setting("core.splitIndex=false")
     }
 
@@ -130,6 +132,6 @@ impl<'a> Draft<'a> {
 impl Drop for Draft<'_> {
     fn drop(&mut self) {
         // The next change clears away one that stays.
-        let _ = fs::remove_file(&self.file);
+        let _ = fs::remove_file(&self.file).or_else(|_| fs::remove_dir_all(&self.file));
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::draft::{Draft, copy_index};
 use super::repo::{Head, Refs, RepoPath, records, shown};
 use super::shelf::{self, Shelf, holds, remove_folder};
-use super::state::{self, State, invalid, is_plain_name};
+use super::state::{self, Session, State, invalid, is_plain_name};
 use super::store::Store;
 use super::{random_hex, refused};
 use crate::{Error, Result, files};
@@ -34,7 +34,7 @@ pub struct Intent<'a> {
 pub struct Journal {
     id: String,
     pub operation: String,
-    pub session: String,
+    session: String,
     state: State,
     head: Head,
     refs: Refs,
@@ -124,8 +124,13 @@ impl Journal {
         files::read_text(&file)?.map(parse).transpose()
     }
 
+    /// As it was before the change, unless that was its start.
+    pub fn session(&self) -> Option<&Session> {
+        self.state.sessions.get(&self.session)
+    }
+
     /// The working files as they were before the change.
-    pub fn shelf<'a>(&self, store: &'a Store) -> Shelf<'a> {
+    fn shelf<'a>(&self, store: &'a Store) -> Shelf<'a> {
         Shelf::at(&store.repo, folder(store).join("files"))
     }
 
@@ -182,7 +187,7 @@ impl Journal {
         let added = present.keys().filter(|name| !self.refs.contains_key(*name)).map(|name| (name.clone(), None));
         let earlier = self.refs.iter().map(|(name, id)| (name.clone(), Some(&**id)));
         let mut updates: Vec<_> = added.chain(earlier).collect();
-        if let (Some(made), Some(session)) = (made, self.state.active_session()) {
+        if let (Some(made), Some(session)) = (made, self.session()) {
             // More than the result commit is somebody's later work.
             let beyond_base =
                 repo.git().text(&["rev-list", "--count", &format!("{}..{made}", session.base_commit), "--"]);

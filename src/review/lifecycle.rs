@@ -52,7 +52,7 @@ fn require_declared(repo: &Repo, submodules: &[RepoPath]) -> Result<()> {
         return Ok(());
     }
     let args = ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"];
-    let listed = repo.git().run(&args, b"").unwrap_or_default();
+    let listed = repo.git().find(&args, b"")?;
     let declared: Vec<&[u8]> = records(&listed).filter_map(|entry| entry.splitn(2, |it| *it == b'\n').last()).collect();
     match &*some_of(submodules.iter().filter(|path| !declared.contains(&&path[..]))) {
         "" => Ok(()),

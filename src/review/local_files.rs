@@ -17,6 +17,8 @@ pub struct LocalFiles {
     file: PathBuf,
     /// A folder ends in a slash, and stands for all that is in it.
     paths: BTreeSet<RepoPath>,
+    /// Whether `paths` has more than the file.
+    has_grown: bool,
 }
 
 impl LocalFiles {
@@ -26,7 +28,11 @@ impl LocalFiles {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             read => read.map_err(Error::io(&file))?,
         };
-        Ok(Self { paths: records(&listed).map(<[u8]>::to_vec).collect(), file })
+        Ok(Self { paths: records(&listed).map(<[u8]>::to_vec).collect(), file, has_grown: false })
+    }
+
+    pub fn extend(&mut self, paths: Vec<RepoPath>) {
+        paths.into_iter().for_each(|path| self.has_grown |= self.paths.insert(path));
     }
 
     pub fn contains(&self, path: &[u8]) -> bool {
@@ -40,6 +46,10 @@ impl LocalFiles {
         let mut paths: BTreeSet<RepoPath> = ignored.iter().cloned().collect();
         let earlier = self.paths.difference(&paths).filter(|path| store.repo.file(path).symlink_metadata().is_ok());
         paths.extend(earlier.cloned().collect::<Vec<_>>());
-        if paths == self.paths { Ok(()) } else { files::write_atomic(&self.file, &nul_separated(&paths)) }
+        if paths == self.paths && !self.has_grown {
+            Ok(())
+        } else {
+            files::write_atomic(&self.file, &nul_separated(&paths))
+        }
     }
 }

@@ -8,6 +8,7 @@
 //! One that changes anything does so inside a `journal::transact`, and moves files only through a `Switch`, which
 //! first copies them to a `Shelf`. [`turns`] and [`guard`] are what hooks call.
 
+mod base_rules;
 mod diff;
 mod draft;
 mod ending;

@@ -30,11 +30,15 @@ pub fn recover(cwd: &Path) -> Result<Recovered> {
     let store = Store::open(cwd, Access::Recover)?;
     let nothing = || refused("No interrupted operation needs recovery.");
     let (journal, active) = (Journal::read(&store)?, store.state.active_session());
-    let id =
-        journal.as_ref().map(|journal| &journal.session).or(active.map(|session| &session.id)).ok_or_else(nothing)?;
+    if journal.is_none() && active.is_none() {
+        return Err(nothing());
+    }
     remove_our_index_lock(&store.repo)?;
-    let local = LocalFiles::of(&store, id)?;
-    let mut scan = Scan::take(&store.repo, &store.repo.git(), &local)?;
+    let git = store.repo.git();
+    let (mut scan, local) = match journal.as_ref().map_or(active, Journal::session) {
+        Some(session) => Scan::as_it_is(&store, &git, session)?,
+        None => (Scan::take(&store.repo, &git, &LocalFiles::default())?, LocalFiles::default()),
+    };
     match (journal, active) {
         (Some(journal), _) => {
             let branch = preserve(&store, &mut scan, &local)?;

@@ -23,6 +23,8 @@ pub struct Repo {
     pub top: PathBuf,
     /// This worktree's own.
     pub git_dir: PathBuf,
+    /// The folder of objects, as Git spells it.
+    pub objects: Vec<u8>,
     /// Where the caller stands.
     pub cwd: PathBuf,
 }
@@ -112,14 +114,20 @@ impl Repo {
         if !folder.is_dir() {
             return Err(outside(&format!("{} is not a folder", folder.display())));
         }
-        let found = match Git::at(folder).run(&["rev-parse", "--show-toplevel", "--absolute-git-dir"], b"") {
+        let args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-path", "objects"];
+        let found = match Git::at(folder).run(&args, b"") {
             Err(Error::Git { reason, .. }) => return Err(outside(&reason)),
             found => found?,
         };
         match found.split(|byte| *byte == b'\n').collect::<Vec<_>>()[..] {
-            [top, git_dir, []] => {
+            [top, git_dir, objects, []] => {
                 let real = |path: &[u8]| paths::canonical(Path::new(&native(path)));
-                Ok(Self { top: real(top), git_dir: real(git_dir), cwd: paths::canonical(folder) })
+                Ok(Self {
+                    top: real(top),
+                    git_dir: real(git_dir),
+                    objects: objects.to_vec(),
+                    cwd: paths::canonical(folder),
+                })
             }
             _ => Err(outside("this one has a line break in its path")),
         }

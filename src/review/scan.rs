@@ -7,7 +7,7 @@ use super::repo::{Blob, Head, NO_MODE, Repo, RepoPath, SUBMODULE_MODE, records, 
 use super::shelf::holds;
 use super::state::Session;
 use super::store::{Store, wait_for};
-use super::{both, refused};
+use super::{base_rules, both, refused};
 use crate::git::Git;
 use crate::{Error, Result};
 
@@ -97,8 +97,7 @@ pub fn require_no_operation(repo: &Repo) -> Result<()> {
 impl Scan {
     /// For a session that is active, through `git`, which may name a draft of the index.
     pub fn of_session(store: &Store, git: &Git, session: &Session) -> Result<(Self, LocalFiles)> {
-        let local = LocalFiles::of(store, &session.id)?;
-        let scan = Self::take(&store.repo, git, &local)?;
+        let (scan, local) = Self::as_it_is(store, git, session)?;
         require_checkpoint(&scan.head, session)?;
         if !scan.embedded.is_empty() {
             return Err(refused(format!(
@@ -107,6 +106,16 @@ impl Scan {
                 some_of(&scan.embedded)
             )));
         }
+        Ok((scan, local))
+    }
+
+    /// Wherever `HEAD` is, and whatever lies embedded.
+    pub fn as_it_is(store: &Store, git: &Git, session: &Session) -> Result<(Self, LocalFiles)> {
+        let mut local = LocalFiles::of(store, &session.id)?;
+        let mut scan = Self::take(&store.repo, git, &local)?;
+        local.extend(base_rules::ignored_at(store, &session.base_commit, &scan)?);
+        scan.left_alone.extend(scan.untracked.extract_if(.., |path| local.contains(path)));
+        scan.left_alone.sort();
         Ok((scan, local))
     }
 

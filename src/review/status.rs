@@ -51,7 +51,7 @@ pub fn list(cwd: &Path) -> Result<Vec<Session>> {
 }
 
 pub fn status(cwd: &Path) -> Result<Status> {
-    let store = Store::open(cwd, Access::Read)?;
+    let store = Store::open(cwd, Access::Inspect)?;
     let Some(session) = store.state.active_session() else {
         return Ok(Status::Inactive { suspended: store.state.suspended().map(|it| it.id.clone()).collect() });
     };

@@ -4,23 +4,34 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use tempfile::TempDir;
+
 use super::refused;
 use super::repo::Repo;
 use super::state::State;
 use crate::{Error, Result, files};
 
 const FOLDER: &str = "agent-session-relay";
+const LOCK_FILE: &str = "lock";
 const STATE_FILE: &str = "state.json";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     /// Shared with other readers.
     Read,
+    /// A read that takes snapshots.
+    Inspect,
     Change,
     /// A change that waits longer, since nobody is there to try again.
     Hook,
     /// A change that is let past an interrupted one.
     Recover,
+}
+
+impl Access {
+    fn only_reads(self) -> bool {
+        matches!(self, Self::Read | Self::Inspect)
+    }
 }
 
 pub struct Store {
@@ -29,6 +40,8 @@ pub struct Store {
     /// As it was when the lock was taken.
     pub state: State,
     _lock: Option<File>,
+    /// Where a reader puts its drafts and their objects. An agent's sandbox may keep all of `.git` read-only.
+    scratch: Option<TempDir>,
 }
 
 /// Asks `is_done` until it says yes or the time is up.
@@ -53,12 +66,15 @@ impl Store {
         let repo = Repo::open(cwd)?;
         let folder = repo.git_dir.join(FOLDER);
         // Looking at a repository that has never had a review leaves nothing in it.
-        let lock = (access != Access::Read || folder.exists()).then(|| lock(&folder, access)).transpose()?;
-        let store = Self { state: State::read(&folder.join(STATE_FILE))?, repo, folder, _lock: lock };
+        let has_lock = !access.only_reads() || folder.join(LOCK_FILE).exists();
+        let lock = has_lock.then(|| lock(&folder, access)).transpose()?;
+        let state = State::read(&folder.join(STATE_FILE))?;
+        let scratch = (access == Access::Inspect && state.active.is_some()).then(|| scratch(&repo)).transpose()?;
+        let store = Self { repo, folder, state, _lock: lock, scratch };
         if access != Access::Recover && store.journal_file().exists() {
             return Err(refused("An interrupted operation needs srelay recovery: run `srelay review recover`."));
         }
-        if access != Access::Read {
+        if !access.only_reads() {
             // Drafts that a killed command left behind. One that stays does no harm.
             let _ = fs::remove_dir_all(store.drafts());
         }
@@ -74,7 +90,12 @@ impl Store {
     }
 
     pub fn drafts(&self) -> PathBuf {
-        self.folder.join("drafts")
+        self.scratch.as_ref().map_or_else(|| self.folder.join("drafts"), |scratch| scratch.path().into())
+    }
+
+    /// Where drafts put their objects, if not in the repository.
+    pub fn scratch_objects(&self) -> Option<&Path> {
+        self.scratch.as_ref().map(TempDir::path)
     }
 
     /// For what a session keeps outside Git's objects.
@@ -93,12 +114,30 @@ impl Store {
     }
 }
 
+/// A folder of objects that borrows all of the repository's.
+fn scratch(repo: &Repo) -> Result<TempDir> {
+    let make = || {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("srelay-review-").tempdir()?;
+        fs::create_dir(folder.path().join("info"))?;
+        fs::write(folder.path().join("info/alternates"), &repo.objects)?;
+        Ok(folder)
+    };
+    make().map_err(Error::io(&std::env::temp_dir()))
+}
+
 fn lock(folder: &Path, access: Access) -> Result<File> {
-    fs::create_dir_all(folder).map_err(Error::io(folder))?;
-    let path = folder.join("lock");
-    let file = files::lock_file(&path)?;
+    let path = folder.join(LOCK_FILE);
+    let file = if access.only_reads() {
+        File::open(&path).map_err(Error::io(&path))?
+    } else {
+        fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        files::lock_file(&path)?
+    };
     let patience = Duration::from_secs(if access == Access::Hook { 8 } else { 1 });
-    let take = || match if access == Access::Read { file.try_lock_shared() } else { file.try_lock() } {
+    let take = || match if access.only_reads() { file.try_lock_shared() } else { file.try_lock() } {
         Ok(()) => Ok(true),
         Err(TryLockError::WouldBlock) => Ok(false),
         Err(TryLockError::Error(error)) => Err(Error::io(&path)(error)),

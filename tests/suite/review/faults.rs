@@ -81,7 +81,7 @@ fn with_exposed_secrets() -> Desk {
 fn assert_secrets_are_only_on_disk(desk: &Desk) {
     assert_eq!([desk.read(".env"), desk.read("keys/late")], ["SECRET"; 2]);
     let objects = desk.git("rev-list --all --reflog --objects");
-    assert!(!objects.contains(".env") && !objects.contains("keys"), "{objects}");
+    assert!(!objects.contains(".env") && !objects.contains("keys/late"), "{objects}");
 }
 
 #[test]
@@ -101,6 +101,25 @@ fn a_once_ignored_file_is_never_deleted_or_committed() {
     desk.git("add .gitignore");
     assert_eq!(desk.json("review finish")["left_alone"], json!([".env", "keys/late"]));
     assert_secrets_are_only_on_disk(&desk);
+}
+
+#[test]
+fn the_bases_rules_protect_a_file_that_no_hook_saw_ignored() {
+    for is_sealed in [false, true] {
+        let desk = Desk::started(&[(".gitignore", ".env\n"), ("keys/.gitignore", "late\n")]);
+        desk.write(".gitignore", "");
+        desk.remove("keys/.gitignore");
+        if is_sealed {
+            desk.git("add -A");
+            desk.turn(&[]);
+        }
+        [".env", "keys/late", "late"].into_iter().for_each(|path| desk.write(path, "SECRET"));
+        assert_eq!(desk.names("session"), [".gitignore", "keys/.gitignore", "late"]);
+        for step in ["review suspend", "review resume", "review abort"] {
+            desk.ok(step);
+            assert_secrets_are_only_on_disk(&desk);
+        }
+    }
 }
 
 #[test]

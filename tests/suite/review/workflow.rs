@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 use srelay::{brief, handoff, setup};
 
-use super::{Desk, assert_fails, feed, succeeded};
+use super::{Desk, Files, assert_fails, feed, read_files, succeeded};
 
 /// Three lines, far enough apart to be three hunks.
 fn parser(first: &str, middle: &str, last: &str) -> String {
@@ -164,14 +164,19 @@ fn diffs_take_literal_paths_from_the_current_folder_and_apply_cleanly() {
     fs::rename(desk.root.join("src/old"), desk.root.join("src/新 [a]")).unwrap();
     desk.write("src/新 a", b"\0\xFF");
     desk.write("top", "2\n");
-    let index = fs::read(desk.root.join(".git/index")).unwrap();
+    let inside_git = || {
+        let mut files = Files::new();
+        read_files(&desk.root, &desk.root.join(".git"), &mut files);
+        files
+    };
+    let untouched = inside_git();
     let names = |paths: &str| desk.ok(&format!("-C src agent diff pending --name-only -- {paths}"));
     assert_eq!(names("'新 [a]' ../top"), "src/新 [a]\ntop\n");
     assert_eq!(names("."), "src/old\nsrc/新 [a]\nsrc/新 a\n");
     assert_eq!(names(&shlex::try_quote(desk.root.join("top").to_str().unwrap()).unwrap()), "top\n");
     assert_eq!(names("'*' ':(top)top'"), "");
     assert!(desk.ok("agent diff session --stat").ends_with("4 files changed, 2 insertions(+), 2 deletions(-)\n"));
-    assert_eq!(fs::read(desk.root.join(".git/index")).unwrap(), index);
+    assert!(inside_git() == untouched);
 
     let (patch, files) = (desk.ok("agent diff pending"), desk.files());
     desk.ok("review abort");
@@ -183,6 +188,7 @@ fn diffs_take_literal_paths_from_the_current_folder_and_apply_cleanly() {
 fn an_agent_can_read_git_but_not_write_it() {
     let desk = Desk::new(&[("a", "1\n")]);
     assert_eq!(desk.ok("agent git log --format=%s -- a"), "work\n");
+    assert_eq!(desk.ok("agent git log -- gone"), "");
     assert_eq!(desk.ok("agent git show HEAD:a"), "1\n");
     assert_fails(&desk.run("agent git show nowhere"), 128, "nowhere");
     for line in ["commit --allow-empty -m x", "branch new", "log --output=a", "-c a.b=c log"] {
