@@ -57,7 +57,7 @@ async function measure(count) {
   }
 
   for (let round = 0; round < Number(values.rounds); round++) {
-    step('kiro install --global')
+    step('kiro install --global --force', { label: '`install kiro`' })
     step('kiro hook pre-tool-use', { label: '`pre-tool-use`, no review', input: TOOL_CALL })
     step('start')
     edit()

@@ -1,8 +1,7 @@
 //! Starting a session, putting it aside and taking it up again.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use super::draft::Draft;
 use super::journal::{Intent, Journal, transact};
@@ -14,7 +13,7 @@ use super::state::{self, Lifecycle, Session, invalid};
 use super::store::{Access, Store};
 use super::switch::Switch;
 use super::{both, refused};
-use crate::{Error, Result, time};
+use crate::{Error, Result};
 
 /// A session that was left, and where that has put the person.
 #[derive(Clone, Debug)]
@@ -183,10 +182,8 @@ pub fn suspend(cwd: &Path) -> Result<Returned> {
 fn save_index(store: &Store) -> Result<(String, String)> {
     let (draft, empty) = (Draft::of_index(store)?, Draft::blank(store)?);
     fs::write(&empty.file, b"").map_err(Error::io(&empty.file))?;
-    let mut siblings = fs::read_dir(&store.repo.git_dir).map_err(Error::io(&store.repo.git_dir))?.flatten();
-    if siblings.any(|file| file.file_name().as_encoded_bytes().starts_with(b"sharedindex.")) {
-        draft.git().run(&["update-index", "--no-split-index"], b"")?;
-    }
+    // A blob has no time and no shared part. In writing, Git marks each entry that it could trust only by the time.
+    draft.git().run(&["update-index", "--no-split-index", "--force-write-index"], b"")?;
     // Deflating a large index would take longer than all the rest.
     let git = store.repo.git().with_setting("core.looseCompression=0");
     let ids = git.run_on(&["hash-object", "-w", "--no-filters"], &[(&draft.file).into(), (&empty.file).into()], b"")?;
@@ -207,7 +204,7 @@ pub fn resume(cwd: &Path, prefix: Option<&str>) -> Result<Session> {
     let (local, draft) = (LocalFiles::of(&store, &session.id)?, Draft::of_index(&store)?);
     let (mut scan, (refs, index)) = both(
         || Scan::take(repo, &refreshing(draft.git()), &local),
-        || Ok((repo.refs(&[&state::refs_of(&session.id)])?, saved_index(&store, &session, index)?)),
+        || Ok((repo.refs(&[&state::refs_of(&session.id)])?, saved_index(&store, index)?)),
     )?;
     // No switch touches a submodule's own files, so they may well be as the session left them.
     scan.entries.retain(|entry| entry.is_staged || !entry.is_submodule());
@@ -241,14 +238,8 @@ pub fn resume(cwd: &Path, prefix: Option<&str>) -> Result<Session> {
     Ok(session)
 }
 
-fn saved_index<'a>(store: &'a Store, session: &Session, blob: &str) -> Result<Draft<'a>> {
+fn saved_index<'a>(store: &'a Store, blob: &str) -> Result<Draft<'a>> {
     let (draft, bytes) = (Draft::blank(store)?, store.repo.git().run(&["cat-file", "blob", blob], b"")?);
-    // Dated back, so that Git compares the content of every file that has been written since.
-    let then_ms = session.suspended_at.as_deref().and_then(time::parse_ms).unwrap_or_default() - 1000;
-    let then = SystemTime::UNIX_EPOCH + Duration::from_millis(then_ms.max(1000).unsigned_abs());
-    let write = || {
-        fs::write(&draft.file, &bytes).and_then(|()| File::options().write(true).open(&draft.file)?.set_modified(then))
-    };
-    write().map_err(Error::io(&draft.file))?;
+    fs::write(&draft.file, bytes).map_err(Error::io(&draft.file))?;
     Ok(draft)
 }

@@ -45,6 +45,11 @@ fn refused(message: impl Into<String>) -> Error {
     Error::Refused(message.into())
 }
 
+/// Whether `word` is one of the space-separated `words`.
+fn among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
 /// Runs two jobs at once. Nearly all of an operation's time is spent waiting for Git.
 fn both<A: Send, B>(
     first: impl FnOnce() -> crate::Result<A> + Send,

@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::refused;
+use super::{among, refused};
 use crate::Result;
 use crate::git::Git;
 
@@ -39,10 +39,6 @@ const TAG_OPTIONS: &str = "-i -n --ignore-case --sort --format --color --no-colo
 const CONFIG_READS: &str = "--get --get-all --get-regexp --list -l";
 const CONFIG_OPTIONS: &str = "-z --null --local --global --system --worktree --show-origin --show-scope --name-only \
     --bool --int --path --all --regexp";
-
-fn among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
-}
 
 /// The command that runs `args`, if they only read. It needs no session.
 pub fn command(cwd: &Path, args: &[String]) -> Result<Command> {

@@ -164,6 +164,11 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
         Ok(target) if from.is_dir() => std::os::windows::fs::symlink_dir(target, to),
         #[cfg(windows)]
         Ok(target) => std::os::windows::fs::symlink_file(target, to),
-        Err(_) => fs::copy(from, to).map(drop),
+        // Not `fs::copy`, which on some systems keeps the old time, by which Git and build tools tell a change.
+        Err(_) => {
+            let (mut source, mut target) = (fs::File::open(from)?, fs::File::create_new(to)?);
+            target.set_permissions(source.metadata()?.permissions())?;
+            io::copy(&mut source, &mut target).map(drop)
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use rable::{Node, NodeKind as Kind};
 
-use super::{DEEPEST, Judge, Verdict, programs, require_outside_git_folder, too_deep};
+use super::{DEEPEST, Judge, LONGEST, Verdict, programs, require_outside_git_folder, too_deep};
 
 /// A comment after the text. It lands in a here-document that was never closed.
 const END_MARK: &str = "#\u{FDD0}";
@@ -43,7 +43,7 @@ fn parse(text: &str) -> Verdict<Vec<Node>> {
 impl Judge {
     /// On Windows a host's `Bash` tool may really be PowerShell.
     pub(super) fn script_of_unknown_shell(&mut self, text: &str) -> Verdict {
-        if cfg!(windows) && parse(text).is_err() {
+        if cfg!(windows) && text.len() <= LONGEST && parse(text).is_err() {
             self.windows_script(text)
         } else {
             self.script(text, None).map(drop)
@@ -138,6 +138,7 @@ impl Judge {
         {
             argv = vec!["git".into()];
         }
+        let redirected = redirected.or(self.substituted.take());
         self.program(&argv, redirected.as_deref().or(input))
     }
 
@@ -188,6 +189,15 @@ impl Judge {
     /// The fields that a word expands to.
     fn word(&mut self, word: &Node) -> Verdict<Vec<String>> {
         let Kind::Word { value, parts, .. } = &word.kind else { return Ok(Vec::new()) };
+        // The parser keeps what is between arithmetic brackets, or escaped backticks, as it is.
+        if parts.iter().any(|part| matches!(part.kind, Kind::ArithmeticExpansion { .. })) {
+            self.substitutions_in(&value.replace("$((", " (("))?;
+        }
+        if let Some(inner) = value.trim_matches('"').strip_prefix('`').and_then(|it| it.strip_suffix('`'))
+            && inner.contains("\\`")
+        {
+            self.script(&inner.replace("\\`", "`"), None)?;
+        }
         let mut text = String::new();
         for part in parts {
             let expanded = match &part.kind {
@@ -209,8 +219,10 @@ impl Judge {
     fn expansion(&mut self, part: &Node, word: &str) -> Verdict<Stream> {
         let trimmed = |printed: Stream| printed.map(|text| text.trim_end().to_owned());
         Ok(match &part.kind {
-            Kind::CommandSubstitution { command, .. } | Kind::ProcessSubstitution { command, .. } => {
-                trimmed(self.nested(|judge| judge.node(command, None))?)
+            Kind::CommandSubstitution { command, .. } => trimmed(self.nested(|judge| judge.node(command, None))?),
+            Kind::ProcessSubstitution { command, .. } => {
+                self.substituted = self.nested(|judge| judge.node(command, None))?;
+                Some("/dev/stdin".into())
             }
             Kind::WordLiteral { value } => trimmed(self.script(&value[2..value.len() - 1], None)?),
             Kind::ParamExpansion { param, op, arg } => {
@@ -222,7 +234,6 @@ impl Judge {
             Kind::BraceExpansion { content } => {
                 Some(content.replace(['{', '}'], "").replace(',', " ")).filter(|_| content == word)
             }
-            Kind::ArithmeticExpansion { .. } => self.substitutions_in(&word.replace("$((", " ((")).map(|()| None)?,
             _ => None,
         })
     }

@@ -9,16 +9,24 @@ mod programs;
 mod windows;
 
 use std::collections::HashMap;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::among;
+
 /// Of substitutions, wrappers and shells within each other.
 const DEEPEST: usize = 12;
+/// In bytes, which is more than a model writes in one answer.
+const LONGEST: usize = 256 << 10;
 /// Bytes of text to read for one call, counting each expansion.
 const BUDGET: usize = 8 << 20;
-/// The parser recurses up to a thousand levels before it gives up.
+/// Some of the parser's recursion is bounded only by the length of the text.
 const STACK: usize = 256 << 20;
+/// Some of its work is quadratic, and a host lets a call through when its hook times out.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 const COMMAND_KEYS: [&str; 5] = ["command", "cmd", "commands", "script", "code"];
 const PATH_KEYS: [&str; 5] = ["file_path", "path", "filePath", "notebook_path", "targetFile"];
@@ -34,6 +42,8 @@ type Verdict<T = ()> = Result<T, Denial>;
 struct Judge {
     variables: HashMap<String, String>,
     aliases: HashMap<String, String>,
+    /// What the latest `<(…)` prints.
+    substituted: Option<String>,
     depth: usize,
     spent: usize,
 }
@@ -41,7 +51,7 @@ struct Judge {
 impl Judge {
     fn spend(&mut self, bytes: usize) -> Verdict {
         self.spent += bytes;
-        if self.spent > BUDGET { Err("The command is too long to check.".into()) } else { Ok(()) }
+        if bytes > LONGEST || self.spent > BUDGET { Err("The command is too long to check.".into()) } else { Ok(()) }
     }
 
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict<T> {
@@ -57,10 +67,6 @@ impl Judge {
 
 fn too_deep() -> Denial {
     format!("The command is nested more than {DEEPEST} deep.")
-}
-
-fn among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
 }
 
 fn require_outside_git_folder(path: &str) -> Verdict {
@@ -100,12 +106,11 @@ pub fn check(name: &str, input: Option<&RawValue>) -> Result<(), Denial> {
         return Err("Missing shell command payload.".into());
     }
     let is_windows_shell = own_name.contains("powershell") || own_name == "pwsh";
-    let judge = || commands.iter().try_for_each(|(key, value)| judge_value(key, value, is_windows_shell));
-    std::thread::scope(|scope| {
-        let verdict = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, judge).ok()?;
-        verdict.join().ok()
-    })
-    .unwrap_or_else(|| Err("The command could not be read.".into()))
+    let (answer, verdict) = mpsc::channel();
+    let judge = move || answer.send(commands.iter().try_for_each(|(key, it)| judge_value(key, it, is_windows_shell)));
+    let started = std::thread::Builder::new().stack_size(STACK).spawn(judge);
+    let verdict = started.ok().and_then(|_| verdict.recv_timeout(PATIENCE).ok());
+    verdict.unwrap_or_else(|| Err("The command could not be read.".into()))
 }
 
 fn is_git_tool(name: &str, own_name: &str) -> bool {

@@ -23,7 +23,7 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
 ];
 /// These are wrappers after one of the words `exec`, `dlx`, `run` and `x`.
 const PACKAGE_RUNNERS: &str = "bun bundle conda npm pipenv pipx pnpm poetry uv yarn";
-const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh su";
+const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh su source .";
 const INTERPRETERS: &str = "python py pypy node nodejs deno bun ruby perl php";
 const SPAWNERS: &[&str] = &["subprocess", "system", "exec", "spawn", "popen", "open3", "command(", "qx", "%x"];
 const PERSONS_COMMANDS: &str = "review hook install uninstall";
@@ -200,8 +200,9 @@ fn printed(name: &str, args: &[String]) -> String {
 
 /// Whether a string in `code` begins with the program, and the code can start programs at all.
 fn spawns_git(code: &str, has_backticks: bool) -> bool {
-    let begins_with_git = |text: &str| is_git(text.split([' ', ')', '}']).next().unwrap_or_default());
-    let mut strings = code.split(['"', '\'', '`']).skip(1).chain(code.split("qx(").chain(code.split("%x(")).skip(1));
+    let begins_with_git = |text: &str| is_git(text.split([' ', ')', '}', '"', '\'', '`']).next().unwrap_or_default());
+    let quoted = ["\"", "'", "`", "qx(", "qx{", "%x(", "%x{"].into_iter();
+    let mut strings = quoted.flat_map(|opening| code.split(opening).skip(1));
     has_backticks && code.split('`').skip(1).step_by(2).any(begins_with_git)
         || SPAWNERS.iter().any(|it| code.contains(it)) && strings.any(begins_with_git)
 }

@@ -9,6 +9,11 @@ use super::{Desk, succeeded, text};
 
 #[test]
 fn a_same_size_edit_just_after_staging_is_seen() {
+    // The second is what `main` has, so suspend and resume do not write the file.
+    ["six\n", "one\n"].into_iter().for_each(edit_just_after_staging);
+}
+
+fn edit_just_after_staging(content: &str) {
     let desk = Desk::started(&[("a", "one\n")]);
     // The file and the index get one time, as within a second, and it is long past when srelay looks.
     desk.git("config core.trustctime false");
@@ -17,15 +22,15 @@ fn a_same_size_edit_just_after_staging_is_seen() {
     desk.write("a", "two\n");
     date("a");
     desk.git("add a");
-    desk.write("a", "six\n");
+    desk.write("a", content);
     ["a", ".git/index"].into_iter().for_each(date);
 
     assert_eq!(desk.json("review status")["unstaged_changes"], true);
-    assert!(desk.ok("agent diff pending").contains("+six"));
+    assert!(!desk.ok("agent diff pending").contains("+two"));
     desk.refuses("review finish", "Pending changes remain");
     desk.ok("review suspend");
     desk.ok("review resume");
-    assert_eq!([desk.short_status(), desk.read("a"), desk.git("show :a")], ["MM a", "six\n", "two"]);
+    assert_eq!([desk.short_status(), desk.read("a"), desk.git("show :a")], ["MM a", content, "two"]);
 }
 
 /// The agent was interrupted, and the person has staged `a` as it no longer is on disk.
@@ -65,87 +70,6 @@ fn what_a_stop_unstages_is_kept_and_named() {
     desk.git("gc -q --prune=now");
     desk.git(notice.split('`').nth(1).unwrap().strip_prefix("git ").unwrap());
     assert_eq!(desk.git("show :a"), "approved");
-}
-
-/// The agent has dropped the rules that hid a secret, and one that the person made during the review.
-fn with_exposed_secrets() -> Desk {
-    let desk = Desk::started(&[(".gitignore", ".env\nkeys/\n"), (".env", "SECRET"), ("a", "1\n")]);
-    desk.write("keys/late", "SECRET");
-    desk.prompt();
-    desk.write(".gitignore", "");
-    desk.git("update-index --add .gitignore");
-    desk.stop();
-    desk
-}
-
-fn assert_secrets_are_only_on_disk(desk: &Desk) {
-    assert_eq!([desk.read(".env"), desk.read("keys/late")], ["SECRET"; 2]);
-    let objects = desk.git("rev-list --all --reflog --objects");
-    assert!(!objects.contains(".env") && !objects.contains("keys/late"), "{objects}");
-}
-
-#[test]
-fn a_once_ignored_file_is_never_deleted_or_committed() {
-    let desk = with_exposed_secrets();
-    assert_eq!(desk.names("pending"), [".gitignore"]);
-    assert!(desk.ok("review status").contains("Once ignored, so left out unless staged: .env, keys/late"));
-    desk.prompt();
-    desk.git("add -A");
-    desk.stop();
-    for step in ["review suspend", "review resume", "review abort"] {
-        desk.ok(step);
-        assert_secrets_are_only_on_disk(&desk);
-    }
-
-    let desk = with_exposed_secrets();
-    desk.git("add .gitignore");
-    assert_eq!(desk.json("review finish")["left_alone"], json!([".env", "keys/late"]));
-    assert_secrets_are_only_on_disk(&desk);
-}
-
-#[test]
-fn the_bases_rules_protect_a_file_that_no_hook_saw_ignored() {
-    for is_sealed in [false, true] {
-        let desk = Desk::started(&[(".gitignore", ".env\n"), ("keys/.gitignore", "late\n")]);
-        desk.write(".gitignore", "");
-        desk.remove("keys/.gitignore");
-        if is_sealed {
-            desk.git("add -A");
-            desk.turn(&[]);
-        }
-        [".env", "keys/late", "late"].into_iter().for_each(|path| desk.write(path, "SECRET"));
-        assert_eq!(desk.names("session"), [".gitignore", "keys/.gitignore", "late"]);
-        for step in ["review suspend", "review resume", "review abort"] {
-            desk.ok(step);
-            assert_secrets_are_only_on_disk(&desk);
-        }
-    }
-}
-
-#[test]
-fn a_once_ignored_file_that_the_person_stages_is_accepted_and_still_stays() {
-    let desk = with_exposed_secrets();
-    desk.git("add .gitignore .env");
-    desk.ok("review suspend");
-    desk.write(".env", "ROTATED");
-    desk.ok("review resume");
-    assert_eq!([desk.read(".env"), desk.git("show :.env")], ["ROTATED", "SECRET"]);
-    desk.git("add .env");
-    desk.ok("review finish");
-    assert_eq!(desk.git("show HEAD:.env"), "ROTATED");
-}
-
-#[test]
-fn a_new_ignore_rule_does_not_block_resume() {
-    let desk = Desk::started(&[]);
-    desk.turn(&[(".gitignore", "out/\n"), ("out/app", "built")]);
-    desk.ok("review suspend");
-    assert_eq!(desk.short_status(), "?? out/app");
-    desk.write("notes", "new");
-    desk.refuses("review resume", "clean workspace");
-    desk.remove("notes");
-    desk.ok("review resume");
-    assert_eq!([desk.short_status(), desk.read("out/app")], ["?? .gitignore", "built"]);
 }
 
 #[test]

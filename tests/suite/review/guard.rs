@@ -85,6 +85,10 @@ const RUNS_GIT: &str = r#"
     bash <<< 'git status'
     bash <<'E'⏎git status⏎E
     cat <<E | sh⏎git status⏎E
+    bash <(echo git status)
+    source <(echo git status)
+    echo `echo \`git log\``
+    perl -e 'qx{git status}'
     npx -y git status
     pnpm exec git status
     uv run git status
@@ -158,8 +162,15 @@ fn mentions_are_allowed() {
 fn what_cannot_be_read_is_denied_quickly() {
     let nested = |opening: &str, closing: &str, depth| format!("{}ls{}", opening.repeat(depth), closing.repeat(depth));
     assert_eq!(shell(&nested("echo $(", ")", 8)), Ok(()));
-    let deep =
-        [("echo $(", ")", 13), ("eval ", "", 20), ("nice ", "", 5000), ("( ", " )", 50_000), ("{ ", "; }", 50_000)];
+    let deep = [
+        ("echo $(", ")", 13),
+        ("eval ", "", 20),
+        ("nice ", "", 5000),
+        ("( ", " )", 50_000),
+        ("{ ", "; }", 50_000),
+        ("ls; ", "", 70_000),
+    ];
+    assert!(shell(&format!("[[ {} ]]; git log", nested("! ", "", 130_000))).is_err());
     let doubling = format!("a=x; {}", "a=$a$a; ".repeat(60));
     let broken = ["echo 'a", "echo \"a", "cat <<E\nnever closed", &doubling].map(str::to_owned);
     for command in deep.map(|(opening, closing, depth)| nested(opening, closing, depth)).into_iter().chain(broken) {

@@ -3,6 +3,7 @@
 mod faults;
 mod guard;
 mod hooks;
+mod ignored;
 mod kills;
 mod model;
 mod refusals;

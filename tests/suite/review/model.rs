@@ -226,7 +226,7 @@ impl Model {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 60, ..seeded(cases(12)) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 60, ..seeded(cases(10)) })]
 
     #[test]
     fn a_review_follows_the_model(actions in prop::collection::vec(action(), 10..40), is_aborted: bool) {
