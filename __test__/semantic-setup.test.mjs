@@ -121,7 +121,7 @@ test('without its engine, or with a damaged or missing model, keyword hits come 
   assertNotice(/damaged.*srelay semantic enable/)
   fs.rmSync(modelFolder, { recursive: true })
   assertNotice(/not on this machine/)
-  assert.match(srelay.search(root, 'walrus').notice, /not on this machine/)
+  assert.match(srelay.search(root, 'getWalrus').notice, /not on this machine/)
 })
 
 test('only what is new is embedded, by sync, by a search, or after a hook', async (t) => {
@@ -159,7 +159,7 @@ test('embedding that is killed goes on from where it was', async (t) => {
   await until(() => srelay.semanticStatus(root).passages > 2)
   child.kill('SIGKILL')
   assert.deepEqual(ours(['semantic', 'index', '--json']).json.passages, 6002)
-  assert.deepEqual(query(root, 'SELECT max(length(signs)) AS bytes FROM srelay_embedded'), [{ bytes: 2 * 6000 }])
+  assert.deepEqual(query(root, 'SELECT max(length(signs)) AS bytes FROM srelay_embedded'), [{ bytes: 8 * 6000 }])
 })
 
 test('another model replaces the vectors', (t) => {

@@ -53,7 +53,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     match action {
         Action::Enable => {
-            let model = Model::set_up(places, &root, &context.cwd, args.model.as_deref(), |file| out.progress(file))?;
+            let bar = |file| {
+                out.note(&format!("Downloading {file}"));
+                out.progress(file)
+            };
+            let model = Model::set_up(places, &root, &context.cwd, args.model.as_deref(), bar)?;
             semantic::enable(places, &root, &model)?;
             out.note("The model is ready. Embedding goes newest first; if you interrupt it, it resumes later.");
             embed(context, &root)?;

@@ -70,15 +70,13 @@ impl Library {
 
     /// The sessions with messages that may not be embedded yet, most recent first.
     pub fn unembedded(&self) -> Result<Vec<Indexed>> {
-        let is_embedded = match self.vector_model()? {
-            Some(_) => {
-                "(d.id, d.last_seq) IN (SELECT document, last_seq FROM srelay_embedded e WHERE e.session_id = d.session_id)"
-            }
-            None => "0",
+        let unless_embedded = match self.vector_model()? {
+            Some(_) => "AND NOT EXISTS (SELECT 1 FROM srelay_embedded WHERE document = d.id AND last_seq = d.last_seq)",
+            None => "",
         };
         let sql = format!(
-            "SELECT session_id, id, last_seq FROM srelay_documents d WHERE last_seq >= 0 AND ({is_embedded}) IS NOT 1
-             ORDER BY last_ms DESC"
+            "SELECT session_id, id, last_seq FROM srelay_documents d WHERE last_seq >= 0 {unless_embedded}
+             ORDER BY +last_ms DESC"
         );
         self.rows(&sql, [], |row| Ok(Indexed { session_id: row.get(0)?, document: row.get(1)?, last_seq: row.get(2)? }))
     }

@@ -5,7 +5,7 @@
 -- each value of each passage's vector, so that a first, rough search reads an eighth of the bytes.
 CREATE TABLE IF NOT EXISTS srelay_embedded (
   session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE, document INTEGER, last_seq INTEGER,
-  signs BLOB NOT NULL
+  signs BLOB NOT NULL, UNIQUE (document, last_seq)
 );
 
 -- `seq` and `start` (in bytes) are where the passage's longest piece begins; `digest` is of its text.

@@ -57,22 +57,24 @@ impl Found {
 /// The best sessions for `query`, best first. Whatever is wrong with the model, the keywords' hits still come.
 pub fn hybrid(places: &Places, root: &Path, query: &str, options: &SearchOptions, mode: Mode) -> Result<Found> {
     let library = digest::fresh(root)?;
-    let is_on = mode != Mode::Keyword && semantic::is_on(library.root());
-    let mut parsed = Query::parse(query, time::now_ms());
-    if !is_on || fusion::is_literal(&parsed) {
-        let hits = library.snapshot(|| by_words(&library, &mut parsed, options))?.hits;
-        return Ok(Found::by_keywords(hits, (!is_on && mode == Mode::Semantic).then(|| OFF.into())));
+    if mode == Mode::Keyword || !semantic::is_on(library.root()) {
+        let hits = library.snapshot(|| by_words(&library, &mut Query::parse(query, time::now_ms()), options))?.hits;
+        return Ok(Found::by_keywords(hits, (mode == Mode::Semantic).then(|| OFF.into())));
     }
     let root = library.root().to_owned();
     drop(library);
-    with_meaning(places, &root, query, parsed, options).or_else(|error| {
+    with_meaning(places, &root, query, options).or_else(|error| {
         let notice = format!("Only keywords were matched, because semantic search failed: {error}.");
         Ok(Found::by_keywords(search(&root, query, options)?, Some(notice)))
     })
 }
 
-fn with_meaning(places: &Places, root: &Path, text: &str, mut query: Query, options: &SearchOptions) -> Result<Found> {
-    let model = semantic::model_of(places, root)?.ok_or_else(|| Error::Semantic("it was just turned off".into()))?;
+fn with_meaning(places: &Places, root: &Path, text: &str, options: &SearchOptions) -> Result<Found> {
+    let model = semantic::installed_model(places, root)?;
+    let mut query = Query::parse(text, time::now_ms());
+    if fusion::is_literal(&query) {
+        return Ok(Found::by_keywords(search(root, text, options)?, None));
+    }
     let meaning = Meaning::of(places, &model, text)?;
     let caught_up = match semantic::catch_up(places, root, Pace::Within(CATCH_UP), &mut |_| {}) {
         Err(Error::Busy) => Ok(false),

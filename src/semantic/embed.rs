@@ -60,7 +60,7 @@ impl Work {
             return Ok(());
         }
         let mut signs = library.signs(&self.session.session_id)?;
-        signs.resize(self.first * dimensions.div_ceil(8), 0);
+        signs.resize(self.first * vector::sign_bytes(dimensions), 0);
         signs.extend(embedded.iter().flat_map(|(_, vector)| vector::to_signs(vector)));
         let stored = |(passage, vector): &(Passage, Vec<f32>)| StoredPassage {
             seq: passage.seq,

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::Model;
 use crate::project::Places;
 use crate::text::{decode, one_line};
-use crate::{Error, Result, files, process};
+use crate::{Error, Result, process};
 
 const NAME: &str = if cfg!(windows) { "srelay-embed.exe" } else { "srelay-embed" };
 const GREETING: &str = "srelay-embed/1";
@@ -42,7 +42,7 @@ fn usual_places(places: &Places) -> [PathBuf; 2] {
 }
 
 /// Never in a project's folder, so a relative entry of `PATH` is passed over.
-fn program(places: &Places) -> Result<PathBuf> {
+pub fn program(places: &Places) -> Result<PathBuf> {
     if let Some(named) = places.variable("SRELAY_EMBED") {
         return std::path::absolute(&named).map_err(Error::io(&named));
     }
@@ -64,7 +64,7 @@ pub fn share(places: &Places) -> Result<()> {
         std::fs::create_dir_all(folder)?;
         let draft = tempfile::NamedTempFile::new_in(folder)?;
         std::fs::copy(&beside, &draft)?;
-        files::put_in_place(draft, &shared)
+        crate::files::put_in_place(draft, &shared)
     };
     copy().map_err(Error::io(&shared))
 }
@@ -110,9 +110,7 @@ fn reap() {
 impl Engine {
     /// Lends `work` the idle engine if it has this model, or else a new one.
     pub fn with<T>(places: &Places, model: &Model, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let missing = |_| Error::Semantic("the model is not on this machine; run `srelay semantic enable`".into());
-        let file = std::path::absolute(model.file()).map_err(missing)?;
-        let loaded = (file.clone(), files::modified_ns(&file.metadata().map_err(missing)?));
+        let loaded = model.on_disk()?;
         let idle = kept().idle.take_if(|(_, engine)| engine.loaded == loaded && engine.is_running());
         let mut engine = idle.map_or_else(|| Self::load(places, &model.folder, loaded), |(_, engine)| Ok(engine))?;
         let result = work(&mut engine);

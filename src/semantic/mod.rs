@@ -38,9 +38,16 @@ pub fn is_on(root: &Path) -> bool {
 }
 
 /// The project's model, unless semantic search is off.
-pub fn model_of(places: &Places, root: &Path) -> Result<Option<Model>> {
+fn model_of(places: &Places, root: &Path) -> Result<Option<Model>> {
     let setting: Option<serde_json::Value> = files::read_json(&setting_file(root))?;
     Ok(setting.map(|setting| Model::named(places, setting["model"].as_str().unwrap_or(DEFAULT_MODEL))))
+}
+
+/// The project's model, if it and the engine are there. Neither is started.
+pub fn installed_model(places: &Places, root: &Path) -> Result<Model> {
+    let model = model_of(places, root)?.ok_or_else(|| Error::Semantic("it was just turned off".into()))?;
+    model.on_disk()?;
+    engine::program(places).map(|_| model)
 }
 
 /// Turns it on, once the model is known to run. Follow it with [`catch_up`].

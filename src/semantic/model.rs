@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::project::Places;
 use crate::text::digest;
+use crate::{Error, Result, files};
 
 pub const DEFAULT_MODEL: &str = "ibm-granite/granite-embedding-97m-multilingual-r2";
 
@@ -26,5 +27,13 @@ impl Model {
 
     pub(super) fn file(&self) -> PathBuf {
         self.folder.join("prepared.safetensors")
+    }
+
+    /// Its file, and when that was written.
+    pub(super) fn on_disk(&self) -> Result<(PathBuf, i64)> {
+        let missing = |_| Error::Semantic("the model is not on this machine; run `srelay semantic enable`".into());
+        let file = std::path::absolute(self.file()).map_err(missing)?;
+        let written = files::modified_ns(&file.metadata().map_err(missing)?);
+        Ok((file, written))
     }
 }

@@ -5,8 +5,18 @@ pub fn to_bytes(vector: &[f32]) -> Vec<u8> {
     vector.iter().map(|value| (value / largest * 127.0).round() as i8 as u8).collect()
 }
 
+/// Signs are stored and read in groups of eight bytes.
+pub fn sign_bytes(dimensions: usize) -> usize {
+    dimensions.div_ceil(64) * 8
+}
+
+/// The values that each byte of signs stands for.
+fn octets(vector: &[f32]) -> impl Iterator<Item = &[f32]> {
+    vector.chunks(8).chain(std::iter::repeat(&[][..])).take(sign_bytes(vector.len()))
+}
+
 pub fn to_signs(vector: &[f32]) -> impl Iterator<Item = u8> {
-    vector.chunks(8).map(|values| values.iter().rfold(0, |bits, value| bits << 1 | u8::from(*value > 0.0)))
+    octets(vector).map(|values| values.iter().rfold(0, |bits, value| bits << 1 | u8::from(*value > 0.0)))
 }
 
 /// The cosine between a vector of length 1 and a stored one.
@@ -23,17 +33,23 @@ pub struct SignTable(Vec<[i16; 256]>);
 impl SignTable {
     pub fn new(query: &[f32]) -> Self {
         let table = |values: &[f32]| {
-            let sum = |bits: usize| values.iter().enumerate().filter(|(n, _)| bits >> n & 1 == 1).map(|it| it.1).sum();
-            std::array::from_fn(|bits| f32::round(sum(bits)) as i16)
+            let chosen = |bits: usize| values.iter().enumerate().filter(move |(n, _)| bits >> n & 1 == 1);
+            std::array::from_fn(|bits| chosen(bits).map(|(_, value)| value * 8192.0).sum::<f32>() as i16)
         };
-        let scaled: Vec<f32> = query.iter().map(|value| value * 8192.0).collect();
-        Self(scaled.chunks(8).map(table).collect())
+        Self(octets(query).map(table).collect())
     }
 
     /// A score for each vector in `signs`; the higher, the nearer.
     pub fn scores(&self, signs: &[u8]) -> impl Iterator<Item = i32> {
-        let part = |(table, &bits): (&[i16; 256], &u8)| i32::from(table[usize::from(bits)]);
-        signs.chunks_exact(self.0.len()).map(move |bytes| self.0.iter().zip(bytes).map(part).sum())
+        signs.chunks_exact(self.0.len()).map(|bytes| {
+            let mut score = 0;
+            for (tables, bits) in self.0.as_chunks::<8>().0.iter().zip(bytes.as_chunks::<8>().0) {
+                // Written out, since a build for size unrolls no loop.
+                let at = |n: usize| i32::from(tables[n][usize::from(bits[n])]);
+                score += at(0) + at(1) + at(2) + at(3) + at(4) + at(5) + at(6) + at(7);
+            }
+            score
+        })
     }
 }
 
