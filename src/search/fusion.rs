@@ -14,7 +14,9 @@ use crate::text::{redact, terms};
 
 const MEANING_WEIGHT: f64 = 2.0;
 /// Below this, a passage is about something else.
-const LEAST_SIMILARITY: f32 = 0.3;
+const LEAST_SIMILARITY: f32 = 0.25;
+/// From this on, it is plainly about the same. Short of it, a few stray words of the query count for less.
+const SURE_SIMILARITY: f32 = 0.5;
 /// With less of the query's words than this, a hit shows the passage that is near in meaning.
 const TELLING_COVERAGE: f64 = 0.5;
 /// The fewest keyword hits that take part.
@@ -51,8 +53,10 @@ pub fn fuse(library: &Library, query: &mut Query, meaning: &Meaning, options: &S
     // Having all of a few keywords comes before any likeness.
     let whole = query.is_keywords.then(|| nearest.iter().map(gain).fold(0.0, f64::max));
     for hit in &mut hits {
-        let own = || by_session.get(&*hit.session.id).map_or(usual, |near| gain(near));
-        hit.score = hit.score / f64::from(worth) + whole.filter(|_| hit.coverage == 1.0).unwrap_or_else(own);
+        let near = by_session.get(&*hit.session.id).copied();
+        let trust = near.map_or(1.0, |near| f64::from(near.similarity / SURE_SIMILARITY).max(hit.coverage).min(1.0));
+        let gain = whole.filter(|_| hit.coverage == 1.0).or(near.map(gain)).unwrap_or(usual);
+        hit.score = trust * hit.score / f64::from(worth) + gain;
     }
 
     let is_new = |near: &&Near| near.similarity >= LEAST_SIMILARITY && !matched.contains(&near.session_id);
