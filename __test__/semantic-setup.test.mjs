@@ -58,9 +58,11 @@ test('a download that is refused, cut off or killed leaves it off, and resumes',
   ours(['init'])
   const hub = await mockHub(t, tinyModel())
   const enable = (folder = root) => start(folder, ['semantic', 'enable'], { HF_ENDPOINT: hub.url })
-  const refuse = (response) => response.writeHead(503, { 'Content-Length': 0 }).end()
+  const refuse = (status) => (name, response) => name === 'tokenizer.json' && response.writeHead(status, { 'Content-Length': 0 }).end()
 
-  hub.spoil = (name, response) => name === 'tokenizer.json' && refuse(response)
+  hub.spoil = refuse(404)
+  assert.match((await enable().ended).error.message, /does not exist or is not public/)
+  hub.spoil = refuse(503)
   assert.match((await enable().ended).error.message, /tokenizer\.json could not be downloaded \(HTTP 503.*HF_ENDPOINT/)
   assert.match(hub.asked[0].url, /^\/ibm-granite\/[^/]+\/resolve\/main\/config\.json$/)
 

@@ -62,6 +62,10 @@ fn attempt(url: &str, part: &Path, progress: &mut dyn FnMut(Progress)) -> Result
     let mut done = match response.status().as_u16() {
         200 => 0,
         206 => resume_at,
+        status @ (401 | 403 | 404) => {
+            let cure = "check the model's id and HF_ENDPOINT, or name a model's folder with --model";
+            return Err(Error::NotFound(format!("{url} does not exist or is not public (HTTP {status}); {cure}")));
+        }
         _ => return Err(failed(&format_args!("HTTP {}", response.status()))),
     };
     let total = done + response.body().content_length().unwrap_or_default();
