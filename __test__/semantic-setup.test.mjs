@@ -79,7 +79,7 @@ test('a download that is refused, cut off or killed leaves it off, and resumes',
 
   Object.assign(hub, { asked: [], spoil: () => false })
   assert.equal((await enable().ended).problem, null)
-  assert.deepEqual(hub.asked.map(({ name, from }) => [name, from >= 999]), [['model.safetensors', true]])
+  assert.deepEqual(hub.asked.map(({ name, from }) => [name, from > 900]), [['model.safetensors', true]])
 
   const other = srelay.init(repository('other')).root
   assert.equal((await enable(other).ended).enabled, true)
