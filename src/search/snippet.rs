@@ -99,7 +99,8 @@ impl<'a> Marker<'a> {
 
     fn unit_of(&self, word: &str, term_of: fn(&str) -> String) -> Option<usize> {
         // Stemming is the slow part, and it changes only the end of a regular word.
-        let base = terms::base_form(word).as_bytes();
+        let lowered = word.starts_with(|c: char| c.is_ascii_uppercase()).then(|| word.to_ascii_lowercase());
+        let base = terms::base_form(lowered.as_deref().unwrap_or(word)).as_bytes();
         let may_match = |term: &str| {
             let letters = base.iter().take_while(|byte| byte.is_ascii_alphabetic());
             letters.zip(term.bytes()).take(term.len().saturating_sub(2).max(1)).all(|(a, b)| a.eq_ignore_ascii_case(&b))
