@@ -20,13 +20,22 @@ const MIT_OR_ANOTHER = /^([\w.-]+( WITH [\w-]+)?( OR |\s?\/\s?))*MIT(( OR |\s?\/
 /** @param {string} file */
 const read = (file) => fs.readFileSync(file, 'utf8').replaceAll('\r', '').trim()
 
-/** @param {string} holders */
-const mitOf = (holders) => read(path.join(repository, 'LICENSE')).replace(/^Copyright .*/m, `Copyright (c) ${holders}`)
+/** The usual texts, for a crate that was published without its own. */
+const USUAL = /** @type {Record<string, string>} */ ({ MIT: 'LICENSE', 'BSD-2-Clause': 'scripts/release/bsd-2-clause.txt' })
+
+/**
+ * @param {string} licence
+ * @param {string} holders
+ */
+function usualText(licence, holders) {
+  if (!USUAL[licence]) throw new Error(`there is no text of ${licence} for ${holders}; add it to USUAL in ${import.meta.url}`)
+  return read(path.join(repository, USUAL[licence])).replace(/^Copyright .*/m, `Copyright (c) ${holders}`)
+}
 
 /** What a crate brings in without a licence file. */
 const EMBEDDED = /** @type {Record<string, Notice[]>} */ ({
   'libsqlite3-sys': [{ title: 'SQLite', texts: ['SQLite is in the public domain.'] }],
-  'jieba-rs': [{ title: "jieba's dictionary (MIT)", texts: [mitOf('2013 Sun Junyi')] }],
+  'jieba-rs': [{ title: "jieba's dictionary (MIT)", texts: [usualText('MIT', '2013 Sun Junyi')] }],
 })
 
 /**
@@ -39,9 +48,8 @@ function noticeOf({ name, version, license, authors, manifest_path: manifest }) 
   let files = fs.readdirSync(folder).filter((file) => LICENCE_FILE.test(file) && fs.statSync(path.join(folder, file)).isFile())
   if (allowsMit && files.some((file) => /mit/i.test(file))) files = files.filter((file) => !/apache/i.test(file))
   const texts = [...files, ...(CARRIED[name] ?? [])].map((file) => read(path.join(folder, file)))
-  if (texts.length === 0 && allowsMit) texts.push(mitOf(authors.join(', ') || `the authors of ${name}`))
-  const title = `${name} ${version} (${license})`
-  return { title, texts: texts.length > 0 ? texts : [`Published under ${license} by ${authors.join(', ') || 'its authors'}, without the licence's text.`] }
+  if (texts.length === 0) texts.push(usualText(allowsMit ? 'MIT' : `${license}`, authors.join(', ') || `the authors of ${name}`))
+  return { title: `${name} ${version} (${license})`, texts }
 }
 
 /**
@@ -77,7 +85,7 @@ function runtimes({ system }) {
  */
 export function licences(platform, manifest = 'Cargo.toml') {
   const notices = [
-    { title: "Rust's standard library (MIT OR Apache-2.0)", texts: [mitOf('The Rust Project Contributors')] },
+    { title: "Rust's standard library (MIT OR Apache-2.0)", texts: [usualText('MIT', 'The Rust Project Contributors')] },
     ...(usesZig ? runtimes(platform) : []),
     ...linkedCrates(tripleOf(platform), manifest).flatMap((crate) => [noticeOf(crate), ...(EMBEDDED[crate.name] ?? [])]),
   ]

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Event, Host, Setup, copies};
 use crate::{Error, Result};
 
-/// Codex on Windows runs a hook in PowerShell or in cmd, and only this spelling calls a quoted path in both.
+/// On Windows, Codex and Kiro may run a hook in PowerShell or in cmd. Only this calls a quoted path in both.
 const WINDOWS_CALL: &str = "cmd /d /c call ";
 /// The ZCode hooks that SessionRelay installed, and our drop-in for them.
 const HOOK_SCRIPTS: [&str; 3] = ["/statebrief/brief.mjs", "/statebrief/brief-turn.mjs", "/zcode/brief.mjs"];
@@ -27,8 +27,8 @@ pub fn quoted(program: &str, host: Host, on_windows: bool) -> Result<String> {
     };
     match (on_windows, host) {
         (false, _) => quote(program),
-        (true, Host::Codex) if is_plain(program) => Ok(program.to_owned()),
-        (true, Host::Codex) => Ok(format!("{WINDOWS_CALL}\"{program}\"")),
+        (true, Host::Codex | Host::Kiro) if is_plain(program) => Ok(program.to_owned()),
+        (true, Host::Codex | Host::Kiro) => Ok(format!("{WINDOWS_CALL}\"{program}\"")),
         // The shell is Git Bash or PowerShell. To the latter a line that starts with a quote is a string, not a command.
         (true, _) => {
             let parts =
