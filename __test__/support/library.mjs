@@ -6,7 +6,7 @@ import path from 'node:path'
 import { node22 } from './world.mjs'
 
 export function query(root, sql) {
-  const script = `const db = new (require('node:sqlite').DatabaseSync)(process.argv[1]); console.log(JSON.stringify(db.prepare(process.argv[2]).all()))`
+  const script = `const db = new (require('node:sqlite').DatabaseSync)(process.argv[1], { timeout: 10000 }); console.log(JSON.stringify(db.prepare(process.argv[2]).all()))`
   return JSON.parse(execFileSync(node22, ['--no-warnings', '-e', script, path.join(root, '.sessionrelay', 'relay.sqlite'), sql]))
 }
 

@@ -19,8 +19,10 @@ export function world(t, { name = '我的 shop' } = {}) {
   useHome(home)
   t.after(() => {
     srelay.close()
-    // Windows keeps a folder until a process that is ending there has gone.
-    fs.rmSync(base, { recursive: true, force: true, maxRetries: 10 })
+    const remove = () => fs.rmSync(base, { recursive: true, force: true, maxRetries: 10 })
+    // Windows keeps a folder while a process is in it, and a server that the test started is ended after this.
+    if (process.platform === 'win32') process.once('exit', remove).setMaxListeners(0)
+    else remove()
   })
   const repository = (folder) => {
     fs.mkdirSync(path.join(base, folder, '.git'), { recursive: true })
