@@ -1,6 +1,6 @@
 // Generated from src/node by `npm run build`.
 'use strict'
-const load = require('./loader.js')
+const { load } = require('./loader.js')
 
 exports.annotate = load('annotate')
 exports.archive = load('archive')

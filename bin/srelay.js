@@ -12,7 +12,7 @@ function fail({ code, message }) {
   process.exitCode = 1
 }
 
-/** @param {ReturnType<typeof import('../locate.js').locate>} binaries */
+/** @param {ReturnType<typeof import('../loader.js').locate>} binaries */
 function launch({ executable, broken }) {
   let child
   const failed = (/** @type {any} */ cause) => fail(broken('run its executable', cause))
@@ -32,7 +32,7 @@ function launch({ executable, broken }) {
 }
 
 try {
-  launch(require('../locate.js').locate())
+  launch(require('../loader.js').locate())
 } catch (error) {
   fail(/** @type {Error} */ (error))
 }

@@ -22,4 +22,4 @@ const { dts, exports } = await generateTypeDef({ typeDefDir, cwd: repository, dt
 const lines = exports.toSorted().map((name) => `exports.${name} = load('${name}')\n`)
 // napi-derive keeps the opening of a doc comment's raw string if the comment has passed through a macro.
 fs.writeFileSync(inRepository('index.d.ts'), dts.replace(/(\* )r#*" /g, '$1'))
-fs.writeFileSync(inRepository('index.js'), `${notice}'use strict'\nconst load = require('./loader.js')\n\n${lines.join('')}`)
+fs.writeFileSync(inRepository('index.js'), `${notice}'use strict'\nconst { load } = require('./loader.js')\n\n${lines.join('')}`)

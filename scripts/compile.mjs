@@ -1,4 +1,4 @@
-// Builds the binaries for this machine, and puts them at the top of the package, where locate.js looks.
+// Builds the binaries for this machine, and puts them at the top of the package, where loader.js looks.
 import fs from 'node:fs'
 import path from 'node:path'
 

@@ -3,7 +3,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { platformName } from '../locate.js'
+import { platformName } from '../loader.js'
 import { binariesIn } from './compile.mjs'
 import { engine } from './programs.mjs'
 import { packDsh, packEngine, packEngineInstaller, packMain, packPlatform } from './release/pack.mjs'

@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 
-import { platformName } from '../../locate.js'
+import { platformName } from '../../loader.js'
 import { node22 } from '../../scripts/programs.mjs'
 import { manifestIn } from '../../scripts/release/pack.mjs'
 import { NODES } from '../../scripts/release/platforms.mjs'

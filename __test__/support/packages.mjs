@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { platformName } from '../../locate.js'
+import { platformName } from '../../loader.js'
 import { executable } from '../../scripts/programs.mjs'
 import { fillMain, manifestIn, publishedManifest } from '../../scripts/release/pack.mjs'
 import { repository } from '../../scripts/run.mjs'

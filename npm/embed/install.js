@@ -9,8 +9,8 @@ const name = `srelay-embed${process.platform === 'win32' ? '.exe' : ''}`
 const folder = path.resolve(process.env.SRELAY_REGISTRY_DIR?.trim() || path.join(os.homedir(), '.sessionrelay-registry'), 'bin')
 
 try {
-  // Packing puts the main package's locate.js here, and it finds the platform package of whichever it is in.
-  const source = path.join(require(`${__dirname}/locate.js`).locate().folder, name)
+  // Packing puts the main package's loader.js here, and it finds the platform package of whichever it is in.
+  const source = path.join(require(`${__dirname}/loader.js`).locate().folder, name)
   const draft = path.join(folder, `.${name}-${process.pid}`)
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
   try {

@@ -94,7 +94,7 @@ export function packPlatform(destination, platform, binaries, licences) {
 /** @param {string} destination */
 export function packEngineInstaller(destination) {
   return pack(destination, publishedManifest('npm/embed'), (folder) => {
-    for (const file of ['npm/embed/install.js', 'locate.js']) fs.copyFileSync(path.join(repository, file), path.join(folder, path.basename(file)))
+    for (const file of ['npm/embed/install.js', 'loader.js']) fs.copyFileSync(path.join(repository, file), path.join(folder, path.basename(file)))
   })
 }
 
