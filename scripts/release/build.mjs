@@ -30,11 +30,14 @@ function cargoFor(platform, command, args) {
   const triple = tripleOf(platform)
   const folder = path.join(targetFolder, 'cross')
   const target = usesZig ? ['--target', platform.crossTarget, '-Zbuild-std=std,panic_unwind'] : ['--target', triple]
+  // Linux x64 fits the size limits only without the standard library's backtraces and the line numbers of panics.
+  const isLean = usesZig && platform.system === 'linux'
+  if (isLean) target.push('-Zbuild-std-features=panic-unwind')
   const flags = ['--locked', ...(profile === 'release' ? ['--release'] : [])]
   run(usesZig ? 'cargo-zigbuild' : 'cargo', [command, ...target, ...flags, ...args], {
     ...(usesZig && crossEnvironment()),
     CARGO_TARGET_DIR: folder,
-    [`CARGO_TARGET_${triple.toUpperCase().replaceAll('-', '_')}_RUSTFLAGS`]: linkingFlags(triple),
+    [`CARGO_TARGET_${triple.toUpperCase().replaceAll('-', '_')}_RUSTFLAGS`]: `${linkingFlags(triple)} ${isLean ? '-Zlocation-detail=none' : ''}`.trim(),
     ...(platform.system === 'darwin' && { MACOSX_DEPLOYMENT_TARGET: '11.0' }),
   })
   return path.join(folder, triple, profile)
