@@ -10,7 +10,7 @@ use super::repo::{Change, Repo, RepoPath, index_changes, nul_separated};
 use super::scan::Scan;
 use super::store::Store;
 use crate::git::Git;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 /// What we write in Git's `index.lock`, so that `recover` can tell one that we left from one that Git holds.
 const OUR_LOCK: &[u8] = b"srelay review\n";
@@ -123,7 +123,7 @@ impl<'a> Draft<'a> {
         let lock = self.repo.git_dir.join("index.lock");
         let written = File::create_new(&lock).map_err(Error::io(&lock))?.write_all(OUR_LOCK);
         let index = self.repo.index_file();
-        let installed = written.and_then(|()| fs::rename(&self.file, &index));
+        let installed = written.and_then(|()| files::rename(&self.file, &index));
         fs::remove_file(&lock).map_err(Error::io(&lock))?;
         installed.map_err(Error::io(&index))
     }

@@ -33,7 +33,7 @@ pub fn fetch(places: &Places, model: &str, name: &str, file: &Path, progress: &m
     while !file.exists() {
         let before = size(&part);
         match attempt(&url, &part, progress) {
-            Ok(()) => fs::rename(&part, file).map_err(Error::io(file))?,
+            Ok(()) => files::rename(&part, file).map_err(Error::io(file))?,
             Err(Error::Semantic(_)) if size(&part) > before => {}
             Err(error) => return Err(error),
         }

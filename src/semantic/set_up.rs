@@ -62,6 +62,6 @@ impl Model {
         let draft = self.folder.join("draft");
         engine::prepare(places, source, &draft)?;
         engine::stop_idle_engine();
-        fs::rename(&draft, self.file()).map_err(Error::io(&draft))
+        files::rename(&draft, &self.file()).map_err(Error::io(&draft))
     }
 }
