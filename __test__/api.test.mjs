@@ -81,6 +81,20 @@ test('syncAsync reports progress before it settles, even to a callback that thro
   assert.ok(reports.at(-1).done > 0 && reports.at(-1).done === reports.at(-1).total)
 })
 
+test('a brief that is read all through a backfill is whole at its end', async (t) => {
+  const { root, talk } = world(t)
+  for (let n = 0; n < 20; n++) talk(`c${n}`, [`We decided to use queue${n} for the jobs.`, 'Some more words. '.repeat(20_000)])
+  srelay.init(root)
+  let report
+  const synced = srelay.syncAsync(root).then((it) => (report = it))
+  while (!report) {
+    srelay.brief(root)
+    await Promise.race([synced, new Promise(setImmediate)])
+  }
+  assert.match(srelay.brief(root), /queue19/)
+  assert.equal(srelay.decisions(root).length, 20)
+})
+
 test('a cached brief sees another process’s write at once', (t) => {
   const { root, ours } = world(t)
   srelay.init(root)

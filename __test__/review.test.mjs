@@ -9,6 +9,7 @@ import * as plugin from '../integrations/dsh/index.js'
 import { dshServices } from './support/dsh-services.mjs'
 import { textOf } from './support/mock-model.mjs'
 import { runClaudeCode, runCodex, runDsh, trustCodexHooks } from './support/real-hosts.mjs'
+import { withGit } from './support/system.mjs'
 import { srelay, world } from './support/world.mjs'
 
 const withoutPython = !python && 'Agent-Session-Relay needs python3 with pip, on Linux or macOS'
@@ -20,7 +21,7 @@ function desk(machine, name = '评审 desk') {
   return { cwd, git, write: (file, content) => fs.writeFileSync(path.join(cwd, file), content) }
 }
 
-test('a review runs from start to finish in JavaScript', async (t) => {
+test('a review runs from start to finish in JavaScript', withGit, async (t) => {
   const { cwd, git, write } = desk(world(t))
   const conversation = { host: 'mine', cwd, scope: 'one' }
   const gitCall = { name: 'bash', input: { command: 'git add .' } }
@@ -120,7 +121,7 @@ for (const [first, second] of [['0.1.0', 'srelay'], ['0.8.1', 'srelay'], ['srela
   })
 }
 
-test('in DSH a second conversation gets no tools, and an interrupted turn keeps its approvals', async (t) => {
+test('in DSH a second conversation gets no tools, and an interrupted turn keeps its approvals', withGit, async (t) => {
   t.after(() => dsh.stop())
   const { cwd, git, write } = desk(world(t))
   const dsh = await dshServices(plugin)
@@ -143,7 +144,7 @@ test('in DSH a second conversation gets no tools, and an interrupted turn keeps 
 })
 
 const HOSTS = [
-  ['dsh', runDsh, { tool: 'bash', args: { command: 'git commit -am mine', description: 'Commit' } }, false],
+  ['dsh', runDsh, { tool: 'bash', args: { command: 'git commit -am mine', description: 'Commit' } }, withGit.skip],
   ['claude-code', runClaudeCode, { tool: 'Bash', args: { command: 'git commit -am mine' } }, withoutClients],
   ['codex', runCodex, { tool: 'exec_command', args: { cmd: 'git commit -am mine' } }, withoutClients],
 ]

@@ -164,6 +164,15 @@ test('embedding that is killed goes on from where it was', async (t) => {
   assert.deepEqual(query(root, 'SELECT max(length(signs)) AS bytes FROM srelay_embedded'), [{ bytes: 8 * 6000 }])
 })
 
+test('an engine that hangs is given up on, and keyword hits come with a notice', { skip: process.platform === 'win32' && 'needs a shell script' }, (t) => {
+  const { ours, base } = enabled(t)
+  const engine = path.join(base, 'hanging')
+  fs.writeFileSync(engine, '#!/bin/sh\nexec sleep 600\n', { mode: 0o755 })
+  const { json } = ours(['search', 'walrus', '--json'], { env: { ...process.env, SRELAY_EMBED: engine } })
+  assert.deepEqual([json.semantic, json.hits.length], [false, 1])
+  assert.match(json.notice, /no answer in 20 s/)
+})
+
 test('another model replaces the vectors', (t) => {
   const { root, ours, base } = enabled(t)
   const before = query(root, 'SELECT hex(vector) FROM srelay_passages')

@@ -114,3 +114,12 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         Err(Error::Internal(message.unwrap_or("a panic").to_owned()))
     })
 }
+
+/// The value that `given` names, in any letter case; or an error that says `what` was wanted and lists the names.
+pub(crate) fn choice<T: Copy>(what: &str, given: &str, choices: &[(&str, T)]) -> Result<T> {
+    fn position(what: &str, given: &str, names: Vec<&str>) -> Result<usize> {
+        let unknown = || Error::BadInput(format!("`{given}` is not a {what}; use one of: {}", names.join(", ")));
+        names.iter().position(|name| name.eq_ignore_ascii_case(given.trim())).ok_or_else(unknown)
+    }
+    position(what, given, choices.iter().map(|(name, _)| *name).collect()).map(|at| choices[at].1)
+}

@@ -58,6 +58,7 @@ pub mod watch;
 #[cfg(feature = "cli")]
 pub mod web;
 
+use error::choice;
 pub use error::{Error, Result, catch_panic};
 
 /// Property tests try the same cases on every run.

@@ -1,4 +1,4 @@
-//! Starting another program.
+//! Starting another program, and looking after this one.
 
 use std::ffi::OsStr;
 use std::process::Command;
@@ -20,4 +20,15 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         }
     }
     command
+}
+
+/// Returns freed memory to the system after bulk work. glibc would keep it for each thread that did some of that.
+pub fn release_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> i32;
+        }
+        malloc_trim(0);
+    }
 }

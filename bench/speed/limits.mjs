@@ -15,8 +15,10 @@ export const LIMITS = 'Sizes and stalls'
 export async function limits(arena) {
   await arena.withLibrary('ours', () => arena.note(LIMITS, arena.probe('memory', 'ours', arena.queries.chinese[0])))
   const prompts = [...arena.queries.question, ...arena.queries.chinese]
-  arena.note(LIMITS, arena.probe('backfill', 'ours', prompts))
-  fs.rmSync(arena.live, { recursive: true })
+  for (const task of ['backfill', 'syncAsync']) {
+    arena.note(LIMITS, arena.probe(task, 'ours', prompts))
+    fs.rmSync(arena.live, { recursive: true })
+  }
   if (Number(arena.size) > 0) arena.note(LIMITS, { ...newTurn(arena), ...otherProjects(Number(arena.size)) })
   useHome(arena.home)
 }

@@ -29,6 +29,32 @@ async function load() {
   return { brief, search: (query) => (library ??= open(root)).search(query) }
 }
 
+/**
+ * Times a synchronous `step` every 50 ms until `work` is done, and sees what that did to the process's memory.
+ * @param {string} name
+ * @param {Promise<unknown>} work
+ * @param {(n: number) => unknown} step
+ * @param {number} before megabytes
+ */
+async function during(name, work, step, before) {
+  let isWorking = true
+  void work.then(() => (isWorking = false))
+  /** @type {number[]} */
+  const steps = []
+  do {
+    await pause(50)
+    steps.push(timed(() => step(steps.length)))
+  } while (isWorking)
+  await pause(2000)
+  return {
+    [`${name}: median step, ms`]: median(steps),
+    [`${name}: steps over 5 ms, %`]: (100 * steps.filter((time) => time > 5).length) / steps.length,
+    [`${name}: slowest step, ms`]: Math.max(...steps),
+    [`${name}: host grows by, MB`]: (process.resourceUsage().maxRSS * 1024) / 1e6 - before,
+    [`${name}: still held after it, MB`]: megabytes() - before,
+  }
+}
+
 /** @type {Record<string, (input: any) => Promise<Record<string, number>>>} */
 const TASKS = {
   async brief() {
@@ -54,22 +80,15 @@ const TASKS = {
   async backfill(/** @type {string[]} */ prompts) {
     const { dshConversation, typed } = await import('./own.mjs')
     const [before, [memory, agent]] = [megabytes(), dshConversation(root)]
-    let isCapturing = true
     await memory.start(agent)
-    void memory.captureTurn(agent.session).then(() => (isCapturing = false))
-    const steps = []
-    do {
-      memory.notePrompt(agent, typed(prompts[steps.length % prompts.length]))
-      await pause(50)
-      steps.push(timed(() => memory.textFor(agent)))
-    } while (isCapturing)
-    await pause(2000)
-    return {
-      'DSH step during the first index, median ms': median(steps),
-      'The same, slowest ms': Math.max(...steps),
-      'Host grows during that index, MB': (process.resourceUsage().maxRSS * 1024) / 1e6 - before,
-      'Still held after it, MB': megabytes() - before,
-    }
+    const step = (/** @type {number} */ n) => (memory.notePrompt(agent, typed(prompts[n % prompts.length])), memory.textFor(agent))
+    return during('DSH backfill', memory.captureTurn(agent.session), step, before)
+  },
+
+  async syncAsync() {
+    const [before, srelay] = [megabytes(), loadOurs()]
+    srelay.init(root)
+    return during('First `syncAsync()`', srelay.syncAsync(root), () => srelay.brief(root), before)
   },
 }
 

@@ -65,6 +65,15 @@ pub fn compose(library: &Library, options: &BriefOptions) -> Result<Arc<Brief>> 
     library.snapshot(|| library.cached(|brief: &Brief| brief.key == key, || build(library, key.clone())))
 }
 
+/// The one that is configured, else that of the conversations.
+pub fn language(library: &Library) -> Result<Lang> {
+    Config::load(library.root())?.lang()?.map_or_else(|| spoken_in(library), Ok)
+}
+
+fn spoken_in(library: &Library) -> Result<Lang> {
+    Ok(if library.is_mostly_chinese()? { Lang::Zh } else { Lang::En })
+}
+
 /// Items that are told apart from the brief, in its words.
 pub fn reminder(root: &Path, items: &[Item], lang: Option<Lang>) -> Result<String> {
     let (options, year) = (BriefOptions { lang, max_chars: None }, time::date_of(time::now_ms()).year());
@@ -75,8 +84,7 @@ fn build(library: &Library, key: (BriefOptions, i16)) -> Result<Brief> {
     let budget = key.0.max_chars.unwrap_or(DEFAULT_MAX_CHARS);
     let most = budget / SHORTEST_LINE;
     digest::enough_for_brief(library, most.min(20))?;
-    let lang =
-        key.0.lang.map_or_else(|| library.is_mostly_chinese().map(|it| if it { Lang::Zh } else { Lang::En }), Ok)?;
+    let lang = key.0.lang.map_or_else(|| spoken_in(library), Ok)?;
     let wording = Wording { lang, year: key.1 };
     let list = |questions, limit| {
         memory::distinct_items(library, &ItemQuery { questions, for_brief: true, ..ItemQuery::default() }, Some(limit))

@@ -158,7 +158,8 @@ pub fn changed(
 /// Any transcript that has been read before may be the parent of a new one.
 pub fn jobs(library: &Library, context: &Context, mut changed: Vec<Changed>) -> Result<Vec<Job>> {
     let is_new = |changed: &Changed| changed.before.unwrap_or_default() == Stamp::default();
-    changed.sort_by_key(|it| (it.transcript.elsewhere, is_new(it), Reverse(it.transcript.modified_ms)));
+    let urgency = |it: &Changed| (it.transcript.elsewhere, is_new(it), Reverse(it.transcript.modified_ms));
+    changed.sort_unstable_by(|a, b| (urgency(a), &a.transcript.locator).cmp(&(urgency(b), &b.transcript.locator)));
     let has_several_new = changed.iter().filter(|it| is_new(it)).count() > 1;
     let mut families = HashMap::default();
     let mut jobs = Vec::new();

@@ -63,7 +63,7 @@ mod web;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::project::{self, Places};
 use crate::{Error, Result};
@@ -73,6 +73,7 @@ use output::Output;
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
         #[derive(Subcommand)]
+        #[command(defer = true)]
         enum Command { $($variant($module::Args),)* }
 
         impl Command {
@@ -181,8 +182,15 @@ impl Context {
     }
 }
 
+/// Only the subcommand that is run gets built, which saves a hook a tenth of its time. Help needs them all.
+fn parse_in_full() -> clap::error::Result<Cli> {
+    let mut command = Cli::command();
+    command.build();
+    Cli::from_arg_matches(&command.try_get_matches()?)
+}
+
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse().or_else(|_| parse_in_full()) {
         Ok(cli) => cli,
         Err(error) => {
             let of_its_own = hook::usage_failure(&error).or_else(|| review::usage_failure(&error));

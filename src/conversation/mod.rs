@@ -35,7 +35,7 @@ pub struct Conversation {
 pub struct CatchUp {
     /// The projects that still have transcripts to read.
     pub unfinished: Vec<PathBuf>,
-    /// The others that have semantic search on, where what was captured is still to be embedded.
+    /// The others where what was captured is still to be embedded.
     pub unembedded: Vec<PathBuf>,
     pub failure: Option<String>,
 }
@@ -58,7 +58,7 @@ impl Conversation {
         let mut catch_up = CatchUp::default();
         for root in roots {
             match self.logged(|| self.sync(&root, deadline.saturating_duration_since(Instant::now()))) {
-                Ok(true) => catch_up.unembedded.extend(semantic::is_on(&root).then_some(root)),
+                Ok(true) => catch_up.unembedded.extend(semantic::is_behind(&root).then_some(root)),
                 Ok(false) => catch_up.unfinished.push(root),
                 Err(failure) => catch_up.failure = Some(failure),
             }

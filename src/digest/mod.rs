@@ -14,7 +14,7 @@ pub use findings::{fold_of, overlap};
 
 use crate::extract::RULES_VERSION;
 use crate::index::{Builder, merge};
-use crate::library::{self, Block, ItemQuery, Library, Reader, Stale};
+use crate::library::{self, Block, ItemQuery, Library, Loan, Stale};
 use crate::{Error, Result};
 use work::Work;
 
@@ -26,7 +26,7 @@ const MOST_THREADS: usize = 2;
 const SHARED_BYTES: usize = 256 << 10;
 
 /// The library that owns `folder`, with nothing stale in it, also if SessionRelay wrote last or it is read-only.
-pub fn fresh(folder: &Path) -> Result<Reader> {
+pub fn fresh(folder: &Path) -> Result<Loan> {
     let reader = library::reader(folder)?;
     if !reader.has_stale()? {
         return Ok(reader);

@@ -2,7 +2,7 @@
 //! another subject or "X over Y" turned round never folds. It needs no set-up and stops at the first difference, since
 //! the brief compares many pairs on a cold start.
 
-use super::token::is_han;
+use crate::text::is_han;
 
 /// Ways of opening a decision, dropped from the start only. A longer one comes before its own beginning.
 #[rustfmt::skip]
@@ -34,10 +34,6 @@ pub fn fold_key(text: &str) -> String {
 
 /// Like equal [`fold_key`]s, but small words may differ too. Lines that differ in a name or number are never near.
 pub fn near_duplicates(a: &str, b: &str) -> bool {
-    // Most pairs are told apart by their last letters, with no need to read the lead-ins.
-    if last_firm_letter(a).zip(last_firm_letter(b)).is_some_and(|(ours, theirs)| ours != theirs) {
-        return false;
-    }
     let gist = |text| essence(text).filter(|word| !is_among(word, SLIGHT));
     let (mut ours, mut theirs) = (gist(a), gist(b));
     let mut shared = false;
@@ -47,6 +43,20 @@ pub fn near_duplicates(a: &str, b: &str) -> bool {
             (None, None) => return shared || fold_key(a) == fold_key(b),
             _ => return false,
         }
+    }
+}
+
+/// Tells most lines that are not [`near_duplicates`] apart, for whoever compares one line with many.
+#[derive(Clone, Copy)]
+pub struct Ending(Option<char>);
+
+impl Ending {
+    pub fn of(text: &str) -> Self {
+        Self(last_firm_letter(text))
+    }
+
+    pub fn may_match(self, other: Self) -> bool {
+        self.0.zip(other.0).is_none_or(|(ours, theirs)| ours == theirs)
     }
 }
 

@@ -26,7 +26,7 @@ mod wording;
 #[cfg(test)]
 mod tests;
 
-pub use fold::{fold_key, near_duplicates};
+pub use fold::{Ending, fold_key, near_duplicates};
 
 /// Raised whenever the rules or cues change, so that stored findings are extracted again.
 pub const RULES_VERSION: i64 = 3;

@@ -18,7 +18,8 @@
 //! | `#`, `*`, `~ing` | a number; a long word; a word with that ending |
 
 use super::pattern::{Branch, Group, Node, Patterns, sieve_bit};
-use super::token::{ARROW, COLON, HEAD, PAUSE, PREDICATE, QUOTE, han_id, is_han, joined_id, word_id};
+use super::token::{ARROW, COLON, HEAD, PAUSE, PREDICATE, QUOTE, han_id, joined_id, word_id};
+use crate::text::is_han;
 
 /// A leading choice of up to this many plain words is spread over branches, which are quicker to search.
 const MOST_SPREAD: u16 = 24;

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use crate::text::is_han;
+
 pub const PAUSE: u32 = 1;
 pub const COLON: u32 = 2;
 pub const CODE: u32 = 3;
@@ -106,13 +108,9 @@ pub fn han_id(letter: char) -> u32 {
     (letter as u32).wrapping_add_signed(distance.into()).wrapping_mul(0x9e37_79b1).rotate_left(13)
 }
 
-pub fn is_han(letter: char) -> bool {
-    matches!(letter, '\u{3400}'..='\u{9fff}')
-}
-
 /// The Han character that opens `bytes`. All of them take three bytes.
 fn han_at(bytes: &[u8]) -> Option<char> {
-    let [first @ 0xe3..=0xe9, second, third] = *bytes.first_chunk()? else { return None };
+    let [first @ 0xe3..=0xef, second, third] = *bytes.first_chunk()? else { return None };
     let code = u32::from(first & 0xf) << 12 | u32::from(second & 0x3f) << 6 | u32::from(third & 0x3f);
     char::from_u32(code).filter(|&letter| is_han(letter))
 }

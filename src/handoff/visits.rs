@@ -82,7 +82,7 @@ impl Trail {
     }
 }
 
-fn synced(caller: &Caller, root: &Path) -> Result<library::Reader> {
+fn synced(caller: &Caller, root: &Path) -> Result<library::Loan> {
     match capture::sync(&caller.places, root, &SyncOptions::default(), &mut |_| {}) {
         Ok(_) | Err(Error::ReadOnly) => library::reader(root),
         Err(error) => Err(error),

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Posting, blocks, postings};
 use crate::library::Block;
-use crate::text::terms::{self, Piece};
+use crate::text::terms::{self, PathSteps, Piece};
 
 /// Put before the terms of a session's decisions, which are looked up apart from its messages.
 pub const DECISION_MARK: &str = "\u{1}";
@@ -35,10 +35,18 @@ pub fn passage_length(code: u8) -> f32 {
 impl Builder {
     /// Adds text to a passage, and returns its length and length code. Passages must come in order.
     pub fn add(&mut self, document: u32, passage: u32, text: &str) -> (u32, u8) {
-        let start = self.occurrences.len();
-        for (_, piece) in terms::pieces(text) {
+        let (mut start, mut steps) = (self.occurrences.len(), PathSteps::default());
+        for (at, piece) in terms::pieces(text) {
             match piece {
-                Piece::Word(word) => self.add_word(word),
+                Piece::Word(word) => {
+                    self.add_word(word);
+                    if let Some(step) = steps.next(text, at, word) {
+                        let number = self.numbers.get(step).copied().unwrap_or_else(|| self.number(step.to_owned()));
+                        self.occurrences.push(number);
+                        // It is no word, so it adds no length.
+                        start += 1;
+                    }
+                }
                 Piece::Run(run) => terms::run_terms(run).for_each(|(_, pair)| self.add_pair(pair)),
             }
         }

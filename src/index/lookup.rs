@@ -39,19 +39,25 @@ impl<'a> Index<'a> {
 
     /// `judge` says of each term from `first` on whether to take it, and whether to go on.
     fn gather(&self, first: &str, judge: impl Fn(&[u8]) -> (bool, bool)) -> Result<Vec<Posting>> {
-        let mut found = Vec::new();
+        let (mut found, mut is_ordered) = (Vec::<Posting>::new(), true);
         for &segment in &self.segments.0 {
             self.library.scan_blocks(segment, first.as_bytes(), |block| {
                 blocks::scan(block, |term, encoded| {
                     let (is_taken, goes_on) = if term < first.as_bytes() { (false, true) } else { judge(term) };
                     if is_taken {
+                        let before = found.len();
                         postings::decode(encoded, &mut found).ok_or_else(damaged)?;
+                        // Each list is in order, so only the joins between them can be out of it.
+                        is_ordered &=
+                            found[..before].last().zip(found.get(before)).is_none_or(|(a, b)| a.place() < b.place());
                     }
                     Ok(goes_on)
                 })
             })?;
         }
-        postings::normalize(&mut found);
+        if !is_ordered {
+            postings::normalize(&mut found);
+        }
         Ok(found)
     }
 

@@ -26,9 +26,24 @@ pub fn tidy(library: &Library) -> Result<()> {
     }
 }
 
-/// Rewrites every segment, so that no term of a removed session remains. Call it in a write transaction.
+/// Rewrites each segment that has a term of a removed session. Call it in a write transaction.
 pub fn purge(library: &Library) -> Result<()> {
-    library.segments()?.into_iter().try_for_each(|(id, _)| merge(library, [id]))
+    let (live, mut found): (HashSet<u32>, _) = (library.live_document_ids()?.into_iter().collect(), Vec::new());
+    for (segment, _) in library.segments()? {
+        let mut is_all_live = true;
+        library.scan_blocks(segment, b"", |block| {
+            blocks::scan(block, |_, encoded| {
+                found.clear();
+                postings::decode(encoded, &mut found).ok_or_else(damaged)?;
+                is_all_live = found.chunk_by(|a, b| a.document == b.document).all(|it| live.contains(&it[0].document));
+                Ok(is_all_live)
+            })
+        })?;
+        if !is_all_live {
+            merge(library, [segment])?;
+        }
+    }
+    Ok(())
 }
 
 fn merge(library: &Library, segments: impl IntoIterator<Item = i64>) -> Result<()> {

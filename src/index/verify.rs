@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::{DECISION_MARK, blocks, damaged, postings};
 use crate::Result;
 use crate::library::Library;
+use crate::text::terms::PathSteps;
 
 /// Fails unless every block can be read and each document has as many terms as its length. Call it in a snapshot.
 pub fn verify(library: &Library) -> Result<()> {
@@ -13,10 +14,13 @@ pub fn verify(library: &Library) -> Result<()> {
         library.scan_blocks(segment, b"", |block| {
             blocks::scan(block, |term, encoded| {
                 postings::decode(encoded, &mut found).ok_or_else(damaged)?;
-                for posting in found.drain(..).filter(|_| !term.starts_with(DECISION_MARK.as_bytes())) {
-                    let length = lengths.entry(posting.document).or_default();
-                    *length = length.saturating_add(posting.count);
+                let is_word =
+                    !term.starts_with(DECISION_MARK.as_bytes()) && !term.starts_with(&[PathSteps::MARK as u8]);
+                for same in found.chunk_by(|a, b| a.document == b.document).filter(|_| is_word) {
+                    let length = lengths.entry(same[0].document).or_default();
+                    *length = same.iter().fold(*length, |length, posting| length.saturating_add(posting.count));
                 }
+                found.clear();
                 Ok(true)
             })
         })?;

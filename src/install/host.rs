@@ -42,11 +42,9 @@ impl Host {
 impl FromStr for Host {
     type Err = Error;
 
-    fn from_str(given: &str) -> Result<Self> {
-        let name = if given.eq_ignore_ascii_case("claude") { "claude-code" } else { given };
-        Self::ALL.into_iter().find(|host| host.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            Error::BadInput(format!("`{given}` is not a host; use {}", Self::ALL.map(Self::name).join(", ")))
-        })
+    fn from_str(name: &str) -> Result<Self> {
+        let name = if name.eq_ignore_ascii_case("claude") { "claude-code" } else { name };
+        crate::choice("host", name, &Self::ALL.map(|host| (host.name(), host)))
     }
 }
 
@@ -102,8 +100,6 @@ impl FromStr for Event {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|event| event.name() == name).ok_or_else(|| {
-            Error::BadInput(format!("`{name}` is not a hook event; use {}", Self::ALL.map(Self::name).join(", ")))
-        })
+        crate::choice("hook event", name, &Self::ALL.map(|event| (event.name(), event)))
     }
 }

@@ -24,17 +24,18 @@ pub struct Seen {
 impl Library {
     /// The stamp of each of these transcripts when it was last read to its end.
     pub fn stamps<'a>(&self, source: &str, locators: impl Iterator<Item = &'a str>) -> Result<Vec<Option<Stamp>>> {
-        let locators: Vec<&[u8]> = locators.map(str::as_bytes).collect();
-        let mut saved: HashMap<&[u8], Option<Stamp>> = locators.iter().map(|&locator| (locator, None)).collect();
-        if !saved.is_empty() {
+        let locators: Vec<&str> = locators.collect();
+        let positions: HashMap<&[u8], usize> = locators.iter().map(|it| it.as_bytes()).zip(0..).collect();
+        let mut stamps = vec![None; locators.len()];
+        if !stamps.is_empty() {
             self.scan("SELECT locator, size, stamp FROM srelay_cursors WHERE source = ?", [source], |row| {
-                if let Some(stamp) = saved.get_mut(row.get_ref(0)?.as_bytes().unwrap_or_default()) {
-                    *stamp = Some(Stamp { size: row.get(1)?, changed: row.get(2)? });
+                if let Some(&at) = positions.get(row.get_ref(0)?.as_bytes().unwrap_or_default()) {
+                    stamps[at] = Some(Stamp { size: row.get(1)?, changed: row.get(2)? });
                 }
                 Ok(true)
             })?;
         }
-        Ok(locators.iter().map(|locator| saved[locator]).collect())
+        Ok(stamps)
     }
 
     pub fn cursor(&self, source: &str, locator: &str) -> Result<Option<(Stamp, String)>> {

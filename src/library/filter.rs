@@ -50,11 +50,17 @@ impl Filter {
         let touched =
             format!("EXISTS (SELECT 1 FROM srelay_touches WHERE session_id = s.id AND ({}))", names_file("path"));
 
-        any_of(&self.sources, "s.source = wanted.value COLLATE NOCASE");
         any_of(&self.states, "s.state = wanted.value COLLATE NOCASE");
         any_of(&self.topics, &format!("instr(lower(s.title), lower(wanted.value)) OR {}", among("topics", equal)));
         any_of(&self.tags, &among("user_tags", equal));
         any_of(&self.files, &format!("{touched} OR {}", among("files_mentioned", &names_file("had.value"))));
+        if !self.sources.is_empty() {
+            // From an index alone, so that the rows of other sources are not read.
+            let of_sources =
+                "SELECT rowid FROM sessions WHERE source COLLATE NOCASE IN (SELECT value FROM json_each(?))";
+            tests.push(format!("+s.rowid IN ({of_sources})"));
+            values.push(json!(self.sources).to_string());
+        }
         if let Some(ids) = &self.session_ids {
             tests.push("s.id IN (SELECT value FROM json_each(?))".into());
             values.push(json!(ids).to_string());

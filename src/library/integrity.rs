@@ -42,24 +42,28 @@ impl Library {
         Ok(faults)
     }
 
-    /// SessionRelay's full-text indexes that do not match their rows.
+    /// SessionRelay's full-text indexes that do not match their rows. That of the messages is compared by ids alone:
+    /// to compare its words would keep writers out for as long as it takes to index them.
     pub fn mismatched_full_text(&self) -> Result<Vec<&'static str>> {
+        let same_ids = "SELECT (SELECT count(*), total(id) FROM messages) = (SELECT count(*), total(id) FROM messages_fts_docsize)";
+        // FTS5 spells this check as an INSERT, but changes nothing.
+        let same_words = "INSERT INTO sessions_fts (sessions_fts, rank) VALUES ('integrity-check', 1)";
+        let outcomes = [self.value(same_ids, []), self.run(same_words, []).map(|_| Some(true))];
         let mut mismatched = Vec::new();
-        for table in FULL_TEXT_TABLES {
-            // FTS5 spells this check as an INSERT, but changes nothing.
-            match self.run(&format!("INSERT INTO {table} ({table}, rank) VALUES ('integrity-check', 1)"), []) {
-                Ok(_) | Err(Error::ReadOnly) => {}
-                Err(Error::Corrupt(_) | Error::Sqlite(_)) => mismatched.push(table),
+        for (table, outcome) in FULL_TEXT_TABLES.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(Some(true)) | Err(Error::ReadOnly) => {}
+                Ok(_) | Err(Error::Corrupt(_) | Error::Sqlite(_)) => mismatched.push(table),
                 Err(other) => return Err(other),
             }
         }
         Ok(mismatched)
     }
 
-    /// The name and definition of each table, index and trigger that a new library has and this one lacks.
+    /// The name and definition of each table, index and trigger that a library of its version has and this one lacks.
     pub fn missing_objects(&self) -> Result<Vec<(String, String)>> {
         let model = Self::connect(&self.root, Path::new(":memory:"), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        model.migrate()?;
+        model.migrate_to(self.own_version()?)?;
         let sql = "SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT GLOB 'sqlite_*'
             AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') ORDER BY rowid";
         let mut expected: Vec<(String, String)> = model.rows(sql, [], |row| row.try_into())?;

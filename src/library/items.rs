@@ -137,6 +137,15 @@ impl Library {
         self.rows(&sql, (session_id, first_seq), read)
     }
 
+    /// The ids of a session's items that still count.
+    pub fn open_item_ids(&self, session_id: &str) -> Result<foldhash::HashSet<String>> {
+        let sql = format!(
+            "SELECT i.id FROM srelay_items i CROSS JOIN sessions s ON s.id = i.session_id WHERE i.session_id = ? {}",
+            *IS_OPEN
+        );
+        Ok(self.rows(&sql, [session_id], |row| row.get(0))?.into_iter().collect())
+    }
+
     pub fn items_by_id_prefix(&self, prefix: &str) -> Result<Vec<Item>> {
         self.rows(&format!("{SELECT} WHERE i.id >= ?1 AND i.id < ?1 || 'z' LIMIT 10"), [prefix], read)
     }

@@ -5,6 +5,9 @@ use rusqlite::Row;
 use super::{Library, SqlResult, named_enum, text_at};
 use crate::Result;
 
+/// For so few, turning the triggers off costs more than it saves: SQLite then compiles every statement again.
+const FEW_MESSAGES: usize = 4;
+
 named_enum! {
     Role { User = "user", Assistant = "assistant", System = "system" }
 }
@@ -80,6 +83,9 @@ impl Library {
 
     /// Adds messages, but does not count them in their sessions. Call it in a write transaction.
     pub fn add_messages(&self, messages: &[NewMessage]) -> Result<()> {
+        if messages.len() <= FEW_MESSAGES {
+            return self.insert_messages(messages);
+        }
         // Through its trigger FTS5 writes a segment for every row, which is three times slower than one statement
         // for all. So the triggers are off, for this connection only, and their work is done here.
         let last_id: i64 = self.value("SELECT max(id) FROM messages", [])?.unwrap_or_default();

@@ -52,7 +52,7 @@ pub use items::{Closure, Item, ItemQuery, Kind, NewItem, Origin};
 pub use messages::{Message, NewMessage, Role};
 pub use open::log_file;
 pub use packages::{Lead, PACKAGE_SOURCE, PackageRow, Tally};
-pub use pool::{Reader, close_idle, is_long_lived, keep_all_open, keep_readers_open, reader};
+pub use pool::{Loan, close_idle, is_long_lived, keep_all_open, keep_readers_open, reader};
 pub use secrets::cleaned;
 pub use segments::{Block, damaged_index};
 pub use sessions::{Counts, NewSession, Session, SessionNotes, session_id};
@@ -213,9 +213,9 @@ macro_rules! named_enum {
             type Err = $crate::Error;
 
             fn from_str(name: &str) -> $crate::Result<Self> {
-                $(if name.trim().eq_ignore_ascii_case($text) { return Ok(Self::$variant); })+
-                let (what, choices) = (stringify!($name).to_lowercase(), [$($text),+].join(", "));
-                Err($crate::Error::BadInput(format!("`{name}` is not a valid {what}; use one of: {choices}")))
+                $(if name == $text { return Ok(Self::$variant); })+
+                let what = format!("valid {}", stringify!($name).to_lowercase());
+                $crate::choice(&what, name, &[$(($text, Self::$variant)),+])
             }
         }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Access, Library, Reader, pool};
+use super::{Access, Library, Loan, pool};
 use crate::project::{Tracked, library_file, memory_folder};
 use crate::{Error, Result};
 
@@ -16,9 +16,14 @@ const SESSIONRELAY_VERSION: i64 = 5;
 /// A fork of SessionRelay writes 6. It only adds tables, so it is accepted and left as it is.
 const NEWEST_SESSIONRELAY_VERSION: i64 = 6;
 
+/// A connection that has changed this many rows has left much freed memory behind.
+const BULK_CHANGES: u64 = 5000;
+
 /// Our own versions, in order: the tables, then what is attached to SessionRelay's.
-const MIGRATIONS: &[(&str, &str)] =
-    &[(include_str!("migrations/001-tables.sql"), include_str!("migrations/001-attachments.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    (include_str!("migrations/001-tables.sql"), include_str!("migrations/001-attachments.sql")),
+    (include_str!("migrations/002-tables.sql"), include_str!("migrations/002-attachments.sql")),
+];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
 impl Library {
@@ -49,12 +54,12 @@ impl Library {
     }
 
     /// Opens the library that owns `folder` for writing, and brings its schema up to date.
-    pub fn writer(folder: &Path) -> Result<Reader> {
+    pub fn writer(folder: &Path) -> Result<Loan> {
         Self::writer_within(folder, None)
     }
 
     /// [`Self::writer`], but one that gives [`Error::Busy`] once it has waited `patience` for another.
-    pub fn writer_within(folder: &Path, patience: Option<Duration>) -> Result<Reader> {
+    pub fn writer_within(folder: &Path, patience: Option<Duration>) -> Result<Loan> {
         let mut library = pool::lend(folder, Self::is_writer, |root| Self::open_for_writing(root, patience))?;
         library.set_patience(patience)?;
         library.resume_wipe()?;
@@ -168,6 +173,10 @@ impl Library {
     }
 
     pub(super) fn migrate(&self) -> Result<()> {
+        self.migrate_to(VERSION)
+    }
+
+    pub(super) fn migrate_to(&self, version: i64) -> Result<()> {
         self.write(|| {
             self.connection.execute_batch(SESSIONRELAY_SCHEMA)?;
             for (column, definition) in [("cleanup_at", "TEXT"), ("original_message_count", "INTEGER DEFAULT 0")] {
@@ -180,13 +189,13 @@ impl Library {
                 self.run("DELETE FROM source_files WHERE source = 'zcode'", [])?;
                 self.connection.pragma_update(None, "user_version", SESSIONRELAY_VERSION)?;
             }
-            for (tables, attachments) in MIGRATIONS.iter().skip(self.own_version()? as usize) {
+            for (tables, attachments) in MIGRATIONS.iter().take(version as usize).skip(self.own_version()? as usize) {
                 self.connection.execute_batch(tables)?;
                 self.connection.execute_batch(attachments)?;
             }
             // The default of 1 MB makes FTS5 write and merge many small segments during a backfill.
             self.run("INSERT INTO messages_fts (messages_fts, rank) VALUES ('hashsize', 33554432)", [])?;
-            self.set_meta("version", VERSION)
+            self.set_meta("version", version)
         })
     }
 
@@ -227,6 +236,10 @@ impl Drop for Library {
             // Another connection may be in the way; the log is then emptied by whoever closes last.
             let _ = self.connection.busy_timeout(Duration::ZERO);
             let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+        if self.connection.total_changes() > BULK_CHANGES {
+            let _ = self.connection.release_memory();
+            crate::process::release_memory();
         }
     }
 }

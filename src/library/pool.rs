@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Library;
 use super::open::log_file;
+use super::{Access, Library};
 use crate::project::{library_file, require_library};
 use crate::{Result, files};
 
@@ -17,10 +17,12 @@ const IDLE: Duration = Duration::from_secs(1);
 
 static KEEPS_READERS: AtomicBool = AtomicBool::new(false);
 static KEEPS_WRITERS: AtomicBool = AtomicBool::new(false);
-static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), has_reaper: false });
+static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), writing: Vec::new(), has_reaper: false });
 
 struct Pool {
     idle: Vec<(Instant, Connected)>,
+    /// The project of each writer that is on loan.
+    writing: Vec<PathBuf>,
     has_reaper: bool,
 }
 
@@ -39,7 +41,7 @@ struct FileState {
 }
 
 /// A library on loan. Dropping it closes the connection, or keeps it for the next call.
-pub struct Reader(Option<Connected>);
+pub struct Loan(Option<Connected>);
 
 /// For hosts that live long enough to read again.
 pub fn keep_readers_open() {
@@ -67,7 +69,7 @@ pub fn keep_all_open() -> impl Drop {
 }
 
 /// Opens the library that owns `folder`, without changing it or waiting for a writer.
-pub fn reader(folder: &Path) -> Result<Reader> {
+pub fn reader(folder: &Path) -> Result<Loan> {
     lend(folder, |_| true, Library::open_for_reading)
 }
 
@@ -76,23 +78,26 @@ pub(super) fn lend(
     folder: &Path,
     fits: fn(&Library) -> bool,
     open: impl FnOnce(&Path) -> Result<Library>,
-) -> Result<Reader> {
+) -> Result<Loan> {
     if let Some(connected) = take_idle(folder, fits) {
-        return Ok(Reader(Some(connected)));
+        return Ok(Loan::of(connected));
     }
     let root = require_library(folder)?;
     if let Some(connected) = take_idle(&root, fits) {
-        return Ok(Reader(Some(connected)));
+        return Ok(Loan::of(connected));
     }
     let [database, _] = file_states(&root);
     let library = open(&root)?;
     let [_, log] = file_states(&root);
-    Ok(Reader(Some(Connected { library, files: [database, log] })))
+    Ok(Loan::of(Connected { library, files: [database, log] }))
 }
 
 /// Closes the idle connections to one project's library, or to all.
 pub fn close_idle(root: Option<&Path>) {
-    pool().idle.retain(|(_, connected)| root.is_some_and(|root| connected.library.root != root));
+    let is_meant = |(_, connected): &mut (Instant, Connected)| root.is_none_or(|root| connected.library.root == root);
+    // Closing takes time, so it happens once the pool is free again.
+    let closing: Vec<_> = pool().idle.extract_if(.., is_meant).collect();
+    drop(closing);
 }
 
 fn pool() -> MutexGuard<'static, Pool> {
@@ -100,12 +105,19 @@ fn pool() -> MutexGuard<'static, Pool> {
 }
 
 fn take_idle(root: &Path, fits: fn(&Library) -> bool) -> Option<Connected> {
-    let (_, connected) = {
+    let ((_, connected), is_being_written) = {
         let mut pool = pool();
         let position = pool.idle.iter().position(|(_, it)| it.library.root == root && fits(&it.library))?;
-        pool.idle.swap_remove(position)
+        (pool.idle.swap_remove(position), pool.writing.iter().any(|written| written == root))
     };
-    (connected.files == file_states(root)).then_some(connected)
+    let now = file_states(root);
+    // SQLite follows our own writes. Opening the library again at each step of a backfill would hold a host up.
+    let follows = is_being_written && connected.library.access == Access::Read && !connected.library.is_foreign;
+    (connected.files == now || follows && identity(&connected.files) == identity(&now)).then_some(connected)
+}
+
+fn identity([database, _]: &[Option<FileState>; 2]) -> Option<u64> {
+    database.map(|database| database.identity)
 }
 
 fn file_states(root: &Path) -> [Option<FileState>; 2] {
@@ -145,7 +157,6 @@ impl Connected {
         if !(if is_writer { &KEEPS_WRITERS } else { &KEEPS_READERS }).load(Ordering::Relaxed) {
             return false;
         }
-        let identity = |files: &[Option<FileState>; 2]| files[0].map(|database| database.identity);
         let opened = identity(&self.files);
         if is_writer {
             self.files = file_states(&self.library.root);
@@ -154,7 +165,16 @@ impl Connected {
     }
 }
 
-impl Deref for Reader {
+impl Loan {
+    fn of(connected: Connected) -> Self {
+        if connected.library.is_writer() {
+            pool().writing.push(connected.library.root.clone());
+        }
+        Self(Some(connected))
+    }
+}
+
+impl Deref for Loan {
     type Target = Library;
 
     fn deref(&self) -> &Library {
@@ -162,16 +182,23 @@ impl Deref for Reader {
     }
 }
 
-impl DerefMut for Reader {
+impl DerefMut for Loan {
     fn deref_mut(&mut self) -> &mut Library {
         &mut self.0.as_mut().expect("present until dropped").library
     }
 }
 
-impl Drop for Reader {
+impl Drop for Loan {
     fn drop(&mut self) {
-        if let Some(connected) = self.0.take_if(Connected::is_worth_keeping) {
-            let mut pool = pool();
+        let written = self.is_writer().then(|| self.root.clone());
+        let kept = self.0.take_if(Connected::is_worth_keeping);
+        // Closing a writer changes the files too.
+        self.0 = None;
+        let mut pool = pool();
+        if let Some(position) = pool.writing.iter().position(|root| Some(root) == written.as_ref()) {
+            pool.writing.swap_remove(position);
+        }
+        if let Some(connected) = kept {
             pool.has_reaper = pool.has_reaper || std::thread::Builder::new().spawn(reap).is_ok();
             if pool.has_reaper {
                 pool.idle.push((Instant::now(), connected));

@@ -80,10 +80,12 @@ pub fn archive(folder: &Path, options: &ArchiveOptions) -> Result<Archived> {
             return Ok(report);
         }
         let ids: Vec<String> = done.iter().map(|it| it.session_id.clone()).collect();
+        let rewrites = *hard || library.is_worth_rewriting(report.bytes_freed)?;
         if *hard {
             traces::remove_files_of(&library, &ids)?;
             library.erase(&ids)?;
         } else {
+            ids.iter().filter(|_| !rewrites).try_for_each(|id| library.unlist_messages(id))?;
             ids.iter().try_for_each(|id| library.archive(id))?;
             digest::catch_up(&library, None)?;
         }
@@ -91,11 +93,15 @@ pub fn archive(folder: &Path, options: &ArchiveOptions) -> Result<Archived> {
             json!({ "days": days, "before": before, "sizeMb": megabytes, "sessions": sessions, "source": source });
         let mode = if *hard { "hard" } else { "archive" };
         library.log_archiving(mode, &criteria.to_string(), report.skipped, report.bytes_freed, &done)?;
-        purge_index(&library)?;
-        library.request_wipe()?;
+        if rewrites {
+            purge_index(&library)?;
+            library.request_wipe()?;
+        }
         Ok(Archived { archived: done.len() as u32, ..report })
     })?;
-    wipe(&library)?;
+    if library.is_wipe_due()? {
+        wipe(&library)?;
+    }
     Ok(report)
 }
 
@@ -123,15 +129,15 @@ fn choose(library: &Library, options: &ArchiveOptions) -> Result<Archived> {
     }
     let by_age = options.days.map(|days| time::iso(time::now_ms() - i64::from(days) * time::DAY_MS));
     let by_date = options.before.as_deref().map(time::period).transpose()?.map(|(start, _)| start);
-    let filter = Filter { sources: options.source.iter().cloned().collect(), ..Filter::default() };
+    let session_ids = (!options.sessions.is_empty()).then_some(named);
+    let filter = Filter { sources: options.source.iter().cloned().collect(), session_ids, ..Filter::default() };
 
     let mut report = Archived::default();
     for session in library.sessions(&filter, None)?.into_iter().rev() {
         if options.megabytes.is_some_and(|size| report.bytes_freed as f64 >= size * 1_048_576.0) {
             break;
         }
-        let is_selected = by_age.iter().chain(&by_date).all(|limit| last_active(&session) < limit.as_str())
-            && (options.sessions.is_empty() || named.contains(&session.id));
+        let is_selected = by_age.iter().chain(&by_date).all(|limit| last_active(&session) < limit.as_str());
         if !is_selected || !options.hard && library.is_archived(&session.id)? {
             continue;
         }

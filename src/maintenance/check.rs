@@ -45,7 +45,7 @@ impl Fault {
 /// All that is wrong with the library that owns `folder`. It reads the whole file.
 pub fn check(folder: &Path) -> Vec<Fault> {
     let mut faults = Vec::new();
-    let checked = require_library(folder).and_then(|root| find_faults(&Library::as_found(&root)?, &mut faults));
+    let checked = require_library(folder).and_then(|root| find_faults(&root, &mut faults));
     // Damage that has been reported makes later checks fail too.
     if let (Err(error), true) = (checked, faults.is_empty()) {
         faults.push(Fault { kind: FaultKind::Unusable, message: error.to_string() });
@@ -53,10 +53,17 @@ pub fn check(folder: &Path) -> Vec<Fault> {
     faults
 }
 
-fn find_faults(library: &Library, faults: &mut Vec<Fault>) -> Result<()> {
+/// SQLite's own check takes longer than all of ours, so it runs beside them.
+fn find_faults(root: &Path, faults: &mut Vec<Fault>) -> Result<()> {
+    let (library, mut in_content) = (Library::as_found(root)?, Vec::new());
+    let (structural, checked) = std::thread::scope(|scope| {
+        let structural = scope.spawn(|| Library::as_found(root)?.structural_faults());
+        let checked = find_in_content(&library, &mut in_content);
+        (structural.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), checked)
+    });
     let mut report = |kind, cause| faults.push(Fault::fixable(kind, cause));
     let (full_text, pages): (Vec<_>, Vec<_>) =
-        library.structural_faults()?.into_iter().partition(|fault| fault.to_lowercase().contains("fts5"));
+        structural?.into_iter().partition(|fault| fault.to_lowercase().contains("fts5"));
     if let Some(first) = pages.first() {
         report(FaultKind::Database, format!("the library is damaged ({first})"));
     }
@@ -65,6 +72,12 @@ fn find_faults(library: &Library, faults: &mut Vec<Fault>) -> Result<()> {
         let which = if mismatched.is_empty() { full_text.join(", ") } else { mismatched.join(", ") };
         report(FaultKind::FullText, format!("the full-text index is damaged ({which})"));
     }
+    faults.extend(in_content);
+    checked
+}
+
+fn find_in_content(library: &Library, faults: &mut Vec<Fault>) -> Result<()> {
+    let mut report = |kind, cause| faults.push(Fault::fixable(kind, cause));
     if library.has_our_tables()? {
         let missing: Vec<String> = library.missing_objects()?.into_iter().map(|(name, _)| name).collect();
         if !missing.is_empty() {

@@ -5,6 +5,7 @@
 
 mod consent;
 mod locate;
+mod output;
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -44,7 +45,7 @@ pub fn serve(places: &Places, locator: Locator, scope: Option<&str>) -> Result<(
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|error| Error::Internal(error.to_string()))?;
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve((tokio::io::stdin(), output::Output)).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| Error::Internal(error.to_string())),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(Error::BadInput(format!("the client did not open an MCP session: {error}"))),

@@ -10,6 +10,7 @@ use foldhash::HashSet;
 pub use correct::{Correction, correct};
 pub use note::{Filing, Note, RecordOptions, Recorded, add_note, file_note, record};
 
+use crate::extract::Ending;
 use crate::library::{Filter, Item, ItemQuery, Kind, Library};
 use crate::{Result, digest, extract};
 
@@ -51,16 +52,21 @@ pub fn is_restatement(a: &Item, b: &Item) -> bool {
 
 /// Of several statements of one thing, keeps the pinned one, else the newest.
 pub fn distinct_items(library: &Library, query: &ItemQuery, limit: Option<usize>) -> Result<Vec<Item>> {
-    let (mut items, mut folds) = (Vec::<Item>::new(), HashSet::default());
+    let (mut items, mut endings, mut folds) = (Vec::<Item>::new(), Vec::<Ending>::new(), HashSet::default());
     let limit = limit.unwrap_or(usize::MAX);
     library.scan_items(query, |item| {
+        let ending = Ending::of(&item.text);
+        let restates = |(kept, its_ending): (&Item, &Ending)| {
+            kept.closed.is_none() && its_ending.may_match(ending) && is_restatement(kept, &item)
+        };
         // What somebody took the trouble to record is only folded into its very twin.
         let is_extracted = item.origin == crate::library::Origin::Extracted;
         let is_new = item.closed.is_some()
-            || folds.insert(item.fold)
-                && !(is_extracted
-                    && items.iter().rev().take(NEAR).any(|kept| kept.closed.is_none() && is_restatement(kept, &item)));
-        items.extend((is_new && items.len() < limit).then_some(item));
+            || folds.insert(item.fold) && !(is_extracted && items.iter().zip(&endings).rev().take(NEAR).any(restates));
+        if is_new && items.len() < limit {
+            items.push(item);
+            endings.push(ending);
+        }
         items.len() < limit
     })?;
     Ok(items)

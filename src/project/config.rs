@@ -30,9 +30,7 @@ impl FromStr for Mode {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        ([Self::Full, Self::Meta, Self::Off].into_iter())
-            .find(|mode| mode.name().eq_ignore_ascii_case(name.trim()))
-            .ok_or_else(|| Error::BadInput(format!("`{name}` is not a capture mode; use full, meta or off")))
+        crate::choice("capture mode", name, &[Self::Full, Self::Meta, Self::Off].map(|mode| (mode.name(), mode)))
     }
 }
 

@@ -30,17 +30,13 @@ impl FromStr for DiffKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Ok(match name {
-            "reviewed" => Self::Reviewed,
-            "human" => Self::Human,
-            "pending" => Self::Pending,
-            "session" => Self::Session,
-            _ => {
-                return Err(Error::BadInput(format!(
-                    "`{name}` is not a diff; use reviewed, human, pending or session"
-                )));
-            }
-        })
+        let kinds = [
+            ("reviewed", Self::Reviewed),
+            ("human", Self::Human),
+            ("pending", Self::Pending),
+            ("session", Self::Session),
+        ];
+        crate::choice("diff", name, &kinds)
     }
 }
 

@@ -28,12 +28,11 @@ impl FromStr for Mode {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.trim().to_ascii_lowercase().as_str() {
-            "auto" => Ok(Self::Auto),
-            "keyword" => Ok(Self::Keyword),
-            "semantic" => Ok(Self::Semantic),
-            _ => Err(Error::BadInput(format!("`{name}` is not a search mode; use auto, keyword or semantic"))),
-        }
+        crate::choice(
+            "search mode",
+            name,
+            &[("auto", Self::Auto), ("keyword", Self::Keyword), ("semantic", Self::Semantic)],
+        )
     }
 }
 

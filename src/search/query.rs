@@ -160,6 +160,11 @@ fn is_framing(stem: &str) -> bool {
 }
 
 impl Want {
+    /// The index's term for all of it.
+    pub fn whole_term(&self) -> String {
+        if self.form == Form::Word { terms::whole(&self.text) } else { self.text.clone() }
+    }
+
     fn new(form: Form, text: &str) -> Self {
         Self { form, text: text.to_owned(), weight: 1.0, is_optional: false, phrase: None }
     }

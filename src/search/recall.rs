@@ -83,7 +83,7 @@ fn bearing_on(library: &Library, prompt: &str) -> Result<Vec<Item>> {
     // The more words a prompt has, the more it shares with any decision by chance.
     let enough = ENOUGH + PER_EXTRA_WORD * words.clone().count().saturating_sub(SHORT_PROMPT) as f32;
     for want in words {
-        let term = if want.form == Form::Word { terms::whole(&want.text) } else { want.text.clone() };
+        let term = want.whole_term();
         let documents: Vec<u32> =
             index.postings(&format!("{DECISION_MARK}{term}"))?.iter().map(|it| it.document).collect();
         // Overlapping pairs are one long word, and count once.

@@ -99,6 +99,10 @@ impl<'a> Marker<'a> {
 
     fn unit_of(&self, word: &str, term_of: fn(&str) -> String) -> Option<usize> {
         // Stemming is the slow part, and it changes only the end of a regular word.
+        let initial = word.bytes().next().filter(u8::is_ascii).map(|byte| byte.to_ascii_lowercase());
+        if initial.is_some() && self.words.iter().all(|(term, _)| term.bytes().next() != initial) {
+            return None;
+        }
         let lowered = word.starts_with(|c: char| c.is_ascii_uppercase()).then(|| word.to_ascii_lowercase());
         let base = terms::base_form(lowered.as_deref().unwrap_or(word)).as_bytes();
         let may_match = |term: &str| {

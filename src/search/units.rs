@@ -4,7 +4,7 @@ use super::catalog::Catalog;
 use super::query::{Form, Query, Want};
 use crate::Result;
 use crate::index::{Index, Posting};
-use crate::text::terms;
+use crate::text::terms::{self, PathSteps};
 
 /// Shorter words are one letter away from too many others.
 const SHORTEST_TYPO: usize = 5;
@@ -13,7 +13,6 @@ const MOST_TYPOS: usize = 3;
 /// A correction that is in more sessions than this is no rare word.
 const RARE_SESSIONS: usize = 20;
 const CORRECTION_WEIGHT: f32 = 0.5;
-const FEW_PASSAGES: usize = 500;
 
 /// One thing that a session can have or lack.
 pub struct Unit {
@@ -38,8 +37,8 @@ impl Unit {
 
 pub fn look_up(index: &Index, catalog: &Catalog, query: &Query) -> Result<Vec<Unit>> {
     let lookup = Lookup { index, catalog, is_path: query.is_path };
-    if let Some(units) = lookup.by_file_name(&query.wants)? {
-        return Ok(units);
+    if let Some(step) = query.phrases.first().filter(|_| query.is_path).and_then(|path| PathSteps::last_in(path)) {
+        return lookup.by_step(&query.wants, &step);
     }
     let mut units = Vec::new();
     for want in &query.wants {
@@ -63,6 +62,12 @@ pub fn look_up(index: &Index, catalog: &Catalog, query: &Query) -> Result<Vec<Un
         }
     }
     Ok(units)
+}
+
+/// Each want only as it stands: not by its parts, and not corrected.
+pub fn look_up_exactly(index: &Index, catalog: &Catalog, wants: &[Want]) -> Result<Vec<Unit>> {
+    let lookup = Lookup { index, catalog, is_path: false };
+    wants.iter().map(|want| lookup.term(want, want.whole_term())).collect()
 }
 
 struct Lookup<'a> {
@@ -118,21 +123,16 @@ impl Lookup<'_> {
         Ok(())
     }
 
-    /// A path's folders are in most sessions, and its name in few. Reading those is quicker than looking the folders
-    /// up, so each folder is taken to be wherever the name is, until the text has been checked.
-    fn by_file_name(&self, wants: &[Want]) -> Result<Option<Vec<Unit>>> {
-        let Some(name) = wants.last().filter(|name| self.is_path && name.form == Form::Word) else { return Ok(None) };
-        let mut units = Vec::new();
-        self.word(name, &mut units)?;
-        let Some(postings) = units.first().map(|name| name.postings.clone()).filter(|it| it.len() <= FEW_PASSAGES)
-        else {
-            return Ok(None);
+    /// A path's words are in most sessions, and its last step in few. So each word is taken to be wherever that step
+    /// is, until the text has been checked.
+    fn by_step(&self, wants: &[Want], step: &str) -> Result<Vec<Unit>> {
+        let postings = self.index.postings(step)?;
+        let unit = |want: &Want| {
+            let mut terms =
+                if want.form == Form::Word { terms::word_terms(&want.text) } else { vec![want.text.clone()] };
+            self.unit(want, postings.clone(), terms.pop().into_iter().collect())
         };
-        let folders = wants[..wants.len() - 1].iter().map(|want| {
-            let terms = if want.form == Form::Word { terms::word_terms(&want.text) } else { vec![want.text.clone()] };
-            Unit { want: want.clone(), postings: postings.clone(), terms }
-        });
-        Ok(Some(folders.chain(units).collect()))
+        Ok(wants.iter().map(unit).collect())
     }
 
     /// The rare word that is one letter away, if there is one.

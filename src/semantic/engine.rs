@@ -4,6 +4,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -16,6 +17,9 @@ const NAME: &str = if cfg!(windows) { "srelay-embed.exe" } else { "srelay-embed"
 const GREETING: &str = "srelay-embed/1";
 const INSTALL: &str = "`npx @srelay/embed` (from source: `cargo install --path engine`)";
 const IDLE: Duration = Duration::from_secs(60);
+/// Many times what a slow machine needs.
+const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE_PER_TEXT: Duration = Duration::from_secs(3);
 
 static KEPT: Mutex<Kept> = Mutex::new(Kept { idle: None, has_reaper: false });
 
@@ -44,7 +48,8 @@ fn usual_places(places: &Places) -> [PathBuf; 2] {
 /// Never in a project's folder, so a relative entry of `PATH` is passed over.
 pub fn program(places: &Places) -> Result<PathBuf> {
     if let Some(named) = places.variable("SRELAY_EMBED") {
-        return std::path::absolute(&named).map_err(Error::io(&named));
+        let named = std::path::absolute(&named).map_err(Error::io(&named))?;
+        return named.metadata().map_err(|error| not_started(&named, &error)).map(|_| named);
     }
     let path = places.variable("PATH").unwrap_or_default();
     let on_path = std::env::split_paths(&path).map(|folder| folder.join(NAME));
@@ -73,9 +78,11 @@ fn start(places: &Places, arguments: impl FnOnce(&mut Command) -> &mut Command) 
     let program = program(places)?;
     let mut command = process::command(&program);
     arguments(&mut command).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command.spawn().map_err(|error| {
-        Error::Semantic(format!("the engine, {}, does not start ({error}); get it with {INSTALL}", program.display()))
-    })
+    command.spawn().map_err(|error| not_started(&program, &error))
+}
+
+fn not_started(program: &Path, error: &io::Error) -> Error {
+    Error::Semantic(format!("the engine, {}, does not start ({error}); get it with {INSTALL}", program.display()))
 }
 
 /// Has the engine turn the model in `source` into `file`.
@@ -127,7 +134,7 @@ impl Engine {
         let output = BufReader::new(output);
         let mut engine = Self { child, input, output, loaded, dimensions: 0, model_id: String::new() };
         let mut greeting = String::new();
-        engine.output.read_line(&mut greeting).map_err(|error| engine.failure(&error))?;
+        engine.talk(0, |_, output| output.read_line(&mut greeting).map(drop))?;
         match greeting.split_whitespace().collect::<Vec<_>>()[..] {
             [GREETING, dimensions, id] if let Ok(dimensions @ 1..=8192) = dimensions.parse() => {
                 (engine.dimensions, engine.model_id) = (dimensions, id.to_owned());
@@ -146,10 +153,32 @@ impl Engine {
     pub fn embed(&mut self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let mut bytes = vec![0; texts.len() * self.dimensions * size_of::<f32>()];
         let request = format!("{}\n", serde_json::Value::from(texts));
-        let asked = self.input.write_all(request.as_bytes()).and_then(|()| self.output.read_exact(&mut bytes));
-        asked.map_err(|error| self.failure(&error))?;
+        self.talk(texts.len(), |input, output| {
+            input.write_all(request.as_bytes()).and_then(|()| output.read_exact(&mut bytes))
+        })?;
         let vector = |values: &[[u8; 4]]| values.iter().copied().map(f32::from_le_bytes).collect();
         Ok(bytes.as_chunks().0.chunks(self.dimensions).map(vector).collect())
+    }
+
+    /// Runs one exchange about so many texts. An engine that hangs is killed, which ends the wait for it.
+    fn talk(
+        &mut self,
+        texts: usize,
+        exchange: impl FnOnce(&mut ChildStdin, &mut BufReader<ChildStdout>) -> io::Result<()>,
+    ) -> Result<()> {
+        let (patience, (done, waiting)) = (PATIENCE + PATIENCE_PER_TEXT * texts as u32, mpsc::channel::<()>());
+        let Self { child, input, output, .. } = self;
+        let outcome = std::thread::scope(|scope| {
+            let is_late = move || waiting.recv_timeout(patience) == Err(RecvTimeoutError::Timeout);
+            let watch = scope.spawn(move || is_late() && child.kill().is_ok());
+            let outcome = exchange(input, output);
+            drop(done);
+            match watch.join() {
+                Ok(true) => Err(io::Error::other(format!("no answer in {} s", patience.as_secs()))),
+                _ => outcome,
+            }
+        });
+        outcome.map_err(|error| self.failure(&error))
     }
 
     /// Ends the engine, and tells its last words.

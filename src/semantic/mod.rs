@@ -37,6 +37,11 @@ pub fn is_on(root: &Path) -> bool {
     setting_file(root).exists()
 }
 
+/// Whether it is on, and some text may still have to be embedded.
+pub fn is_behind(root: &Path) -> bool {
+    is_on(root) && !crate::library::reader(root).and_then(|library| library.unembedded()).is_ok_and(|it| it.is_empty())
+}
+
 /// The project's model, unless semantic search is off.
 fn model_of(places: &Places, root: &Path) -> Result<Option<Model>> {
     let setting: Option<serde_json::Value> = files::read_json(&setting_file(root))?;

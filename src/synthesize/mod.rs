@@ -71,12 +71,7 @@ impl FromStr for Depth {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.trim().to_ascii_lowercase().as_str() {
-            "quick" => Ok(Self::Quick),
-            "standard" => Ok(Self::Standard),
-            "deep" => Ok(Self::Deep),
-            _ => Err(Error::BadInput(format!("`{name}` is not a depth; use quick, standard or deep"))),
-        }
+        crate::choice("depth", name, &[("quick", Self::Quick), ("standard", Self::Standard), ("deep", Self::Deep)])
     }
 }
 

@@ -155,6 +155,43 @@ pub fn run_terms(run: &str) -> impl Iterator<Item = (usize, &str)> {
     run.char_indices().map(move |(at, _)| (at, &run[at..ends.next().unwrap_or(run.len())]))
 }
 
+/// Follows the pieces of a text, and finds the words that stand as one step of a path, such as `db/pool.rs`.
+#[derive(Default)]
+pub struct PathSteps {
+    /// Where the last word was.
+    last: std::ops::Range<usize>,
+    term: String,
+}
+
+impl PathSteps {
+    /// Put before the term of a step, which no search for words must find.
+    pub const MARK: char = '\u{2}';
+
+    /// The term of the step that ends with the word at `at`, if one does.
+    pub fn next(&mut self, text: &str, at: usize, word: &str) -> Option<&str> {
+        let folder = std::mem::replace(&mut self.last, at..at + word.len());
+        if folder.is_empty() || !matches!(&text.as_bytes()[folder.end..at], b"/" | b"\\" | b"\\\\") {
+            return None;
+        }
+        self.term.clear();
+        for (mark, name) in [(Self::MARK, &text[folder]), ('/', word)] {
+            self.term.push(mark);
+            self.term.push_str(&fold(name));
+        }
+        self.term.truncate(self.term.floor_char_boundary(2 * LONGEST_TERM));
+        Some(&self.term)
+    }
+
+    /// The term of the last step in `path`.
+    pub fn last_in(path: &str) -> Option<String> {
+        let mut steps = Self::default();
+        let step = |(at, piece)| {
+            if let Piece::Word(word) = piece { steps.next(path, at, word).map(str::to_owned) } else { None }
+        };
+        pieces(path).filter_map(step).last()
+    }
+}
+
 /// All the terms of `text`, in order.
 pub fn of(text: &str) -> impl Iterator<Item = String> {
     pieces(text).flat_map(|(_, piece)| match piece {
@@ -182,6 +219,15 @@ mod tests {
         ] {
             assert_eq!(of(text).collect::<Vec<_>>().join(" "), terms);
         }
+    }
+
+    #[test]
+    fn a_step_of_a_path_has_one_term_however_it_is_written() {
+        let step = Some("\u{2}db/pool.rs".to_owned());
+        for path in ["src/db/pool.rs", r"C:\app\DB\Pool.rs", r"db\\pool.rs", "看db/pool.rs的", "db/pool.rs/中文"] {
+            assert_eq!(PathSteps::last_in(path), step, "{path}");
+        }
+        assert_eq!(["pool.rs", "db pool.rs", "目录/pool.rs", "db/.env"].map(PathSteps::last_in), [const { None }; 4]);
     }
 
     proptest! {

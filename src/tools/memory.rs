@@ -121,11 +121,12 @@ fn get_decisions(call: &Call) -> Result<Value, Stop> {
 fn get_unresolved(call: &Call) -> Result<Value, Stop> {
     let (root, (limit, options)) = (call.root()?, listing(call, 20));
     let items = memory::unresolved(&root, &options)?;
-    let (library, mut rows) = (library::reader(&root)?, Vec::new());
-    for Item { id, text, at, session_id, .. } in items.iter().take(limit) {
+    let library = library::reader(&root)?;
+    let row = |Item { id, text, at, session_id, .. }: &Item| {
         let provenance = library.session(session_id)?.as_ref().map(shapes::session);
-        rows.push(json!({ "id": id, "q": text, "at": at, "provenance": provenance }));
-    }
+        Ok(json!({ "id": id, "q": text, "at": at, "provenance": provenance }))
+    };
+    let rows: Vec<_> = library.snapshot(|| items.iter().take(limit).map(row).collect())?;
     Ok(json!({ "count": rows.len(), "unresolved": rows, "truncated": items.len() > limit }))
 }
 

@@ -47,11 +47,7 @@ impl std::str::FromStr for Host {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.trim().to_ascii_lowercase().as_str() {
-            "dsh" => Ok(Self::Dsh),
-            "mcp" => Ok(Self::Mcp),
-            _ => Err(Error::BadInput(format!("`{name}` is not a host of tools; use dsh or mcp"))),
-        }
+        crate::choice("host of tools", name, &[("dsh", Self::Dsh), ("mcp", Self::Mcp)])
     }
 }
 

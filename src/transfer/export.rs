@@ -13,7 +13,7 @@ use super::Packed;
 use super::document::Document;
 use super::pack::pack;
 use super::package::PackageWriter;
-use crate::library::{Filter, ItemQuery, Library, Session};
+use crate::library::{Filter, Library, Session};
 use crate::organise::scope;
 use crate::project::{Config, Places, memory_folder, paths};
 use crate::{Error, Result, brief, digest, time};
@@ -34,12 +34,8 @@ impl std::str::FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.trim().to_ascii_lowercase().as_str() {
-            "hop" => Ok(Self::Hop),
-            "markdown" | "md" => Ok(Self::Markdown),
-            "summary" => Ok(Self::Summary),
-            _ => Err(Error::BadInput(format!("`{name}` is not a format; use hop, markdown or summary"))),
-        }
+        let name = if name.trim().eq_ignore_ascii_case("md") { "markdown" } else { name };
+        crate::choice("format", name, &[("hop", Self::Hop), ("markdown", Self::Markdown), ("summary", Self::Summary)])
     }
 }
 
@@ -155,18 +151,11 @@ fn write(
     file: &File,
     exported: &mut Exported,
 ) -> Result<Vec<String>> {
-    let mut open = HashSet::default();
-    for questions in [false, true] {
-        library.scan_items(&ItemQuery { questions, ..ItemQuery::default() }, |item| {
-            open.insert(item.id);
-            true
-        })?;
-    }
     let mut package = (options.format == Format::Hop).then(|| PackageWriter::new(BufWriter::new(file)));
     let with_messages = package.is_some() && !options.decisions_only;
     let (mut sessions, mut report) = (Vec::new(), String::new());
     for session in chosen(library, options)? {
-        let (mut packed, hits) = pack(library, session, &open, with_messages)?;
+        let (mut packed, hits) = pack(library, session, with_messages)?;
         exported.session_count += 1;
         exported.message_count += packed.messages.len() as u32;
         exported.redaction_hits += hits.values().sum::<u32>();
@@ -181,8 +170,7 @@ fn write(
         sessions.push(packed);
     }
     let project = library.root().file_name().unwrap_or_default().to_string_lossy();
-    let document =
-        Document { project: &project, lang: brief::compose(library, &Default::default())?.lang, sessions: &sessions };
+    let document = Document { project: &project, lang: brief::language(library)?, sessions: &sessions };
     match package {
         Some(package) => finish(package, &document, &report, sender, with_messages),
         None => (&mut &*file).write_all(document.markdown(options.format == Format::Markdown).as_bytes()),

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
-
 use super::packed::{Decision, Extras, Item, Message, Packed, Question};
 use crate::Result;
 use crate::handoff::share::carried;
@@ -12,13 +10,8 @@ use crate::text::{find_secrets, one_line, shorten};
 
 const SUMMARY_DECISIONS: usize = 5;
 
-/// `open` has the ids of the items that still count. Returns also how many secrets of each kind were taken out.
-pub fn pack(
-    library: &Library,
-    session: Session,
-    open: &HashSet<String>,
-    with_messages: bool,
-) -> Result<(Packed, BTreeMap<&'static str, u32>)> {
+/// Returns also how many secrets of each kind were taken out.
+pub fn pack(library: &Library, session: Session, with_messages: bool) -> Result<(Packed, BTreeMap<&'static str, u32>)> {
     let Session { id, source, source_session_id, origin, title, created_at, last_event_at, .. } = session;
     let (mut messages, mut secrets, mut hits) = (Vec::new(), Vec::new(), BTreeMap::new());
     library.scan_messages(&id, i64::MIN, |message| {
@@ -34,6 +27,7 @@ pub fn pack(
     let clean = |text: &String| cleaned(text, &secrets);
     let untouched = |texts: Vec<String>| texts.into_iter().filter(|text| clean(text) == *text).collect();
 
+    let open = library.open_item_ids(&id)?;
     let item = |item: crate::library::Item| Item {
         // Closing a later statement of it closes this one too, and the later one may stay behind.
         closed: item.closed.or((!open.contains(&item.id)).then_some(Closure::Superseded)),

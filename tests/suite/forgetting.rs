@@ -144,6 +144,27 @@ fn a_backup_that_cannot_be_cleaned_is_named() {
 }
 
 #[test]
+fn archiving_rewrites_a_large_library_only_once_that_frees_much() {
+    let world = World::new();
+    let filler = "lorem ipsum dolor sit amet ".repeat(60_000);
+    world.talk("large", &["The long log follows.", &filler]);
+    world.talk("small", &["We decided to use Postgres.", "The walrus agrees."]);
+    world.sync();
+    let size_after = |id: &str| {
+        let options = ArchiveOptions { sessions: vec![id.into()], include_protected: true, ..Default::default() };
+        assert_eq!(maintenance::archive(&world.root, &options).unwrap().archived, 1);
+        assert_eq!(maintenance::check(&world.root), []);
+        let same_words = "INSERT INTO messages_fts (messages_fts, rank) VALUES ('integrity-check', 1)";
+        world.database().execute(same_words, []).unwrap();
+        fs::metadata(library_file(&world.root)).unwrap().len()
+    };
+    let before = fs::metadata(library_file(&world.root)).unwrap().len();
+    assert!(size_after("small") >= before);
+    assert_eq!((world.found("walrus").len(), world.found("postgres")), (0, vec!["small".to_owned()]));
+    assert!(size_after("large") < before / 4);
+}
+
+#[test]
 fn archiving_keeps_notes_decisions_and_pins_and_no_sync_undoes_it() {
     let world = filled();
     memory::record(&world.root, "Never deploy on Fridays", &Default::default()).unwrap();

@@ -3,7 +3,7 @@
 use std::fs;
 
 use srelay::project::library_file;
-use srelay::{brief, capture, memory, setup};
+use srelay::{brief, capture, maintenance, memory, search, setup};
 
 use crate::support::World;
 
@@ -49,6 +49,33 @@ fn versions_one_to_six_open_and_the_brief_changes_none() {
         let now: i64 = world.database().query_row("PRAGMA user_version", [], |row| row.get(0)).unwrap();
         assert_eq!(now, version.max(5));
     }
+}
+
+/// The fixture is a library as the release with format 1 wrote it.
+#[test]
+fn format_one_opens_whole_before_and_after_its_migration() {
+    let world = World::new();
+    srelay::library::close_idle(Some(&world.root));
+    let stored = zstd::decode_all(&include_bytes!("../fixtures/format-1.sqlite.zst")[..]).unwrap();
+    fs::write(library_file(&world.root), &stored).unwrap();
+    let brief = world.brief();
+    for told in ["Run the replay test first", "Postgres", "Never deploy on Fridays", "Do we keep the old tables?"] {
+        assert!(brief.contains(told), "{brief}");
+    }
+    assert!(!brief.contains("Redis"));
+    assert_eq!(maintenance::check(&world.root), []);
+    assert!(bytes(&world) == stored);
+
+    let visits = search::history(&world.root, "src/db/pool.rs", &Default::default()).unwrap();
+    assert_eq!(visits.iter().map(|it| &it.hit.session.source_session_id).collect::<Vec<_>>(), ["db"]);
+    let version: i64 = world
+        .database()
+        .query_row("SELECT value FROM srelay_meta WHERE key = 'version'", [], |row| row.get(0))
+        .unwrap();
+    assert_eq!((version, world.brief(), world.found("分区")), (2, brief, vec!["db".to_owned()]));
+    assert!(memory::decisions(&world.root, &Default::default()).unwrap()[0].pinned);
+    assert_eq!(srelay::handoff::facts::query(&world.root, Default::default()).unwrap()[0].object, "moved");
+    assert_eq!(maintenance::check(&world.root), []);
 }
 
 #[test]

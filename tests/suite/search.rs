@@ -152,6 +152,7 @@ fn history_tells_files_of_one_name_apart_by_their_folders() {
     world.talk("db", &["Please fix src/db/pool.rs today", "Done."]);
     world.talk("net", &["And now src/net/pool.rs", "Done."]);
     world.talk("other", &["Then src/db/thread-pool.rs", "Done."]);
+    world.talk("windows", &[r"看一下SRC\Net\Socket.rs的问题，还有 文档/说明/索引.md", "Done."]);
     world.sync();
     let visited = |file| {
         let visits = search::history(&world.root, file, &Default::default()).unwrap();
@@ -159,4 +160,6 @@ fn history_tells_files_of_one_name_apart_by_their_folders() {
     };
     assert_eq!(visited("src/db/pool.rs"), ["db"]);
     assert_eq!(visited("pool.rs"), ["net", "db"]);
+    assert_eq!([visited("net/socket.rs"), visited("说明/索引.md")], [["windows"]; 2]);
+    assert_eq!([visited("lib/db/pool.rs"), visited("src/db/socket.rs")], [[""; 0]; 2]);
 }
