@@ -16,6 +16,12 @@ pub fn with(mut object: Value, more: Value) -> Value {
     object
 }
 
+/// `object` with a list under `key`. `json!` would copy every row.
+pub fn with_rows(mut object: Value, key: &str, rows: impl IntoIterator<Item = Value>) -> Value {
+    object[key] = rows.into_iter().collect();
+    object
+}
+
 /// Enough to cite a conversation.
 pub fn session(session: &Session) -> Value {
     let Session { id, title, source, created_at, state, .. } = session;
@@ -65,10 +71,10 @@ pub fn correction(action: Correction, fragment: &str, items: &[Item]) -> Value {
 
 pub fn file_history(file: &str, visits: &[FileVisit]) -> Value {
     let visit = |FileVisit { hit: found, action, touches, decisions }: &FileVisit| {
-        let decisions: Value = decisions.iter().map(item).collect();
-        with(hit(found), json!({ "action": action, "touches": touches, "decisions": decisions }))
+        let visit = with(hit(found), json!({ "action": action, "touches": touches }));
+        with_rows(visit, "decisions", decisions.iter().map(item))
     };
-    json!({ "file": file, "count": visits.len(), "sessions": visits.iter().map(visit).collect::<Value>() })
+    with_rows(json!({ "file": file, "count": visits.len() }), "sessions", visits.iter().map(visit))
 }
 
 pub fn related(anchor: &Session, found: &[Related]) -> Value {

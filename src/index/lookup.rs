@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::postings::Decode;
 use super::{Posting, blocks, damaged, postings};
 use crate::Result;
 use crate::library::Library;
@@ -26,19 +27,24 @@ impl<'a> Index<'a> {
     }
 
     pub fn postings(&self, term: &str) -> Result<Vec<Posting>> {
-        self.gather(term, |found| (found == term.as_bytes(), false))
+        self.gather(term, postings::decode, &|found| (found == term.as_bytes(), false))
+    }
+
+    /// One posting for each document that has the term, with its count in all of it.
+    pub fn totals(&self, term: &str) -> Result<Vec<Posting>> {
+        self.gather(term, postings::decode_totals, &|found| (found == term.as_bytes(), false))
     }
 
     /// The postings, as one list, of the terms that start with `prefix` and are `wanted`.
     pub fn postings_with_prefix(&self, prefix: &str, wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<Posting>> {
-        self.gather(prefix, |found| {
+        self.gather(prefix, postings::decode, &|found| {
             let in_range = found.starts_with(prefix.as_bytes());
             (in_range && wanted(found), in_range)
         })
     }
 
     /// `judge` says of each term from `first` on whether to take it, and whether to go on.
-    fn gather(&self, first: &str, judge: impl Fn(&[u8]) -> (bool, bool)) -> Result<Vec<Posting>> {
+    fn gather(&self, first: &str, decode: Decode, judge: &dyn Fn(&[u8]) -> (bool, bool)) -> Result<Vec<Posting>> {
         let (mut found, mut is_ordered) = (Vec::<Posting>::new(), true);
         for &segment in &self.segments.0 {
             self.library.scan_blocks(segment, first.as_bytes(), |block| {
@@ -46,7 +52,7 @@ impl<'a> Index<'a> {
                     let (is_taken, goes_on) = if term < first.as_bytes() { (false, true) } else { judge(term) };
                     if is_taken {
                         let before = found.len();
-                        postings::decode(encoded, &mut found).ok_or_else(damaged)?;
+                        decode(encoded, &mut found).ok_or_else(damaged)?;
                         // Each list is in order, so only the joins between them can be out of it.
                         is_ordered &=
                             found[..before].last().zip(found.get(before)).is_none_or(|(a, b)| a.place() < b.place());

@@ -33,9 +33,8 @@ pub fn purge(library: &Library) -> Result<()> {
         let mut is_all_live = true;
         library.scan_blocks(segment, b"", |block| {
             blocks::scan(block, |_, encoded| {
-                found.clear();
-                postings::decode(encoded, &mut found).ok_or_else(damaged)?;
-                is_all_live = found.chunk_by(|a, b| a.document == b.document).all(|it| live.contains(&it[0].document));
+                postings::decode_totals(encoded, &mut found).ok_or_else(damaged)?;
+                is_all_live = found.drain(..).all(|total| live.contains(&total.document));
                 Ok(is_all_live)
             })
         })?;

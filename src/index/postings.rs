@@ -54,8 +54,22 @@ pub(super) fn encode(sorted: impl IntoIterator<Item = Posting>, bytes: &mut Vec<
     }
 }
 
-pub(super) fn decode(mut bytes: &[u8], postings: &mut Vec<Posting>) -> Option<()> {
+pub(super) type Decode = fn(&[u8], &mut Vec<Posting>) -> Option<()>;
+
+pub(super) fn decode(bytes: &[u8], postings: &mut Vec<Posting>) -> Option<()> {
     postings.reserve(bytes.len());
+    each(bytes, |posting| postings.push(posting))
+}
+
+/// One posting a document, with the count of all its passages.
+pub(super) fn decode_totals(bytes: &[u8], postings: &mut Vec<Posting>) -> Option<()> {
+    each(bytes, |posting| match postings.last_mut().filter(|last| last.document == posting.document) {
+        Some(last) => last.count = last.count.saturating_add(posting.count),
+        None => postings.push(Posting { passage: 0, ..posting }),
+    })
+}
+
+fn each(mut bytes: &[u8], mut visit: impl FnMut(Posting)) -> Option<()> {
     let (mut document, mut passage) = (0u32, 0u32);
     while !bytes.is_empty() {
         let head = take(&mut bytes)?;
@@ -66,7 +80,7 @@ pub(super) fn decode(mut bytes: &[u8], postings: &mut Vec<Posting>) -> Option<()
             (document, passage) = (document.wrapping_add(step), take(&mut bytes)? as u32);
         }
         let count = if head & HAS_COUNT == 0 { 1 } else { take(&mut bytes)? as u32 };
-        postings.push(Posting { document, passage, count });
+        visit(Posting { document, passage, count });
     }
     Some(())
 }
@@ -101,7 +115,13 @@ mod tests {
             let (mut bytes, mut decoded) = (Vec::new(), Vec::new());
             encode(postings.iter().copied(), &mut bytes);
             prop_assert!(decode(&bytes, &mut decoded).is_some());
-            prop_assert_eq!(decoded, postings);
+            prop_assert_eq!(decoded, postings.clone());
+
+            let mut totals = Vec::new();
+            decode_totals(&bytes, &mut totals);
+            postings.iter_mut().for_each(|posting| posting.passage = 0);
+            normalize(&mut postings);
+            prop_assert_eq!(totals, postings);
         }
 
         #[test]

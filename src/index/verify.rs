@@ -13,14 +13,13 @@ pub fn verify(library: &Library) -> Result<()> {
     for (segment, _) in library.segments()? {
         library.scan_blocks(segment, b"", |block| {
             blocks::scan(block, |term, encoded| {
-                postings::decode(encoded, &mut found).ok_or_else(damaged)?;
+                postings::decode_totals(encoded, &mut found).ok_or_else(damaged)?;
                 let is_word =
                     !term.starts_with(DECISION_MARK.as_bytes()) && !term.starts_with(&[PathSteps::MARK as u8]);
-                for same in found.chunk_by(|a, b| a.document == b.document).filter(|_| is_word) {
-                    let length = lengths.entry(same[0].document).or_default();
-                    *length = same.iter().fold(*length, |length, posting| length.saturating_add(posting.count));
+                for total in found.drain(..).filter(|_| is_word) {
+                    let length = lengths.entry(total.document).or_default();
+                    *length = length.saturating_add(total.count);
                 }
-                found.clear();
                 Ok(true)
             })
         })?;

@@ -29,7 +29,7 @@ pub use related::{Related, related};
 
 use crate::index::Index;
 use crate::library::{Filter, Library, Message, Role, Session};
-use crate::text::redact_owned;
+use crate::text::{redact_owned, terms};
 use crate::{Result, digest, time};
 use catalog::Catalog;
 use query::Query;
@@ -102,14 +102,14 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Mat
     let worth = ranking.weights.iter().sum();
     let wanted = if units.len() > 1 && !query.is_path { limit.max(READ_CLOSELY) } else { limit };
 
-    let mut hits = Vec::new();
+    let (mut hits, file_name) = (Vec::new(), query.file_name());
     // A phrase is only known to match once the text is read, so any number of sessions may have to be tried.
     for ranked in ranking.best(if query.phrases.is_empty() { wanted } else { usize::MAX }) {
         if hits.len() >= wanted {
             break;
         }
         let Some(session) = library.session_of_document(ranked.document)? else { continue };
-        let passage = |number| passage_text(library, &session, number);
+        let passage = |number| passage_text(library, &session, number, &file_name);
         let shown = match query.phrases.is_empty() {
             true => Some(passage(ranked.passage)?),
             false => phrase::first_match(query, &units, &ranked, passage)?,
@@ -129,8 +129,9 @@ fn find(library: &Library, query: &Query, options: &SearchOptions) -> Result<Mat
     Ok(Matches { hits, worth })
 }
 
-/// A passage of the index as text that is safe to show. The header comes as a system message numbered 0.
-fn passage_text(library: &Library, session: &Session, passage: u32) -> Result<Message> {
+/// A passage of the index as text that is safe to show. The header comes as a system message numbered 0, with
+/// only those of its parts that have `wanted` in them.
+fn passage_text(library: &Library, session: &Session, passage: u32, wanted: &str) -> Result<Message> {
     if let Some(message) =
         passage.checked_sub(1).map(|nth| library.nth_message(&session.id, nth)).transpose()?.flatten()
     {
@@ -142,7 +143,7 @@ fn passage_text(library: &Library, session: &Session, passage: u32) -> Result<Me
         parts.extend(library.items_of(&session.id, i64::MIN)?.into_iter().map(|item| item.text));
     }
     let mut known = foldhash::HashSet::default();
-    let paths = library.touches(&session.id, 0)?.into_iter().map(|(_, touch)| touch.path);
-    parts.extend(paths.filter(|path| known.insert(path.clone())));
+    parts.extend(library.touches(&session.id, 0)?.into_iter().map(|(_, touch)| touch.path));
+    parts.retain(|part| (wanted.is_empty() || terms::fold(part).contains(wanted)) && known.insert(part.clone()));
     Ok(Message { seq: 0, role: Role::System, content: parts.join(" · "), created_at: None })
 }

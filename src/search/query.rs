@@ -78,6 +78,12 @@ impl Query {
         query
     }
 
+    /// The last word of a path, folded; empty for any other query.
+    pub fn file_name(&self) -> String {
+        let last = self.phrases.first().filter(|_| self.is_path).and_then(|path| terms::pieces(path).last());
+        last.map(|(_, Piece::Word(name) | Piece::Run(name))| terms::fold(name)).unwrap_or_default()
+    }
+
     /// Lets the words of phrases stand anywhere; `false` if there are no phrases.
     pub fn loosen_phrases(&mut self) -> bool {
         self.wants.retain(|want| want.phrase.is_none() || !is_stop_word(&want.text.to_ascii_lowercase()));

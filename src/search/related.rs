@@ -37,7 +37,7 @@ pub fn related(root: &Path, id: &str, limit: Option<usize>) -> Result<(Session, 
         let anchor = library.find_session(id)?;
         let query = signature(&library, &anchor)?;
         let catalog = Catalog::of(&library)?;
-        let mut units = units::look_up_exactly(&Index::open(&library)?, &catalog, &query.wants)?;
+        let mut units = units::look_up_totals(&Index::open(&library)?, &catalog, &query.wants)?;
         units.sort_by_key(|unit| unit.postings.len());
         let limit = limit.unwrap_or(DEFAULT_LIMIT);
         let mut found = Vec::new();

@@ -64,10 +64,10 @@ pub fn look_up(index: &Index, catalog: &Catalog, query: &Query) -> Result<Vec<Un
     Ok(units)
 }
 
-/// Each want only as it stands: not by its parts, and not corrected.
-pub fn look_up_exactly(index: &Index, catalog: &Catalog, wants: &[Want]) -> Result<Vec<Unit>> {
+/// Each want only as it stands, not by its parts or corrected, and with one posting a document.
+pub fn look_up_totals(index: &Index, catalog: &Catalog, wants: &[Want]) -> Result<Vec<Unit>> {
     let lookup = Lookup { index, catalog, is_path: false };
-    wants.iter().map(|want| lookup.term(want, want.whole_term())).collect()
+    wants.iter().map(|want| Ok(lookup.unit(want, index.totals(&want.whole_term())?, Vec::new()))).collect()
 }
 
 struct Lookup<'a> {

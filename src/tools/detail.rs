@@ -59,9 +59,9 @@ fn page(Call { args, .. }: &Call, root: &Path) -> Result<Value> {
         "totalBytesKB": text_bytes / 1024,
         "estimated_tokens": text_bytes / 3,
         "truncated": truncated,
-        "messages": messages.iter().map(row).collect::<Value>(),
         "provenance": shapes::session(&session),
     });
+    page["messages"] = messages.iter().map(row).collect();
     match next {
         Some(seq) => page["hint"] = format!("There is more: call again with start_msg {seq}.").into(),
         None if truncated => page["hint"] = "Long messages were cut; raise max_chars to read them.".into(),

@@ -6,7 +6,7 @@ use super::browse::{self, SOURCE, TOPIC};
 use super::{Access, Call, Host, Param, Stop, Tool};
 use crate::library::{self, Item};
 use crate::memory::{self, Correction, ListOptions, RecordOptions};
-use crate::shapes::{self, with};
+use crate::shapes::{self, with, with_rows};
 use crate::{brief, organise, sessions};
 
 const MOST_ITEMS: usize = 200;
@@ -115,7 +115,7 @@ fn get_decisions(call: &Call) -> Result<Value, Stop> {
         json!({ "id": id, "at": at, "text": text, "kind": kind, "pinned": pinned, "provenance": provenance })
     };
     let rows: Vec<_> = items.iter().take(limit).map(row).collect();
-    Ok(json!({ "count": rows.len(), "decisions": rows, "truncated": items.len() > limit }))
+    Ok(with_rows(json!({ "count": rows.len(), "truncated": items.len() > limit }), "decisions", rows))
 }
 
 fn get_unresolved(call: &Call) -> Result<Value, Stop> {
@@ -123,11 +123,12 @@ fn get_unresolved(call: &Call) -> Result<Value, Stop> {
     let items = memory::unresolved(&root, &options)?;
     let library = library::reader(&root)?;
     let row = |Item { id, text, at, session_id, .. }: &Item| {
-        let provenance = library.session(session_id)?.as_ref().map(shapes::session);
-        Ok(json!({ "id": id, "q": text, "at": at, "provenance": provenance }))
+        let mut row = json!({ "id": id, "q": text, "at": at });
+        row["provenance"] = library.session(session_id)?.as_ref().map(shapes::session).into();
+        Ok(row)
     };
     let rows: Vec<_> = library.snapshot(|| items.iter().take(limit).map(row).collect())?;
-    Ok(json!({ "count": rows.len(), "unresolved": rows, "truncated": items.len() > limit }))
+    Ok(with_rows(json!({ "count": rows.len(), "truncated": items.len() > limit }), "unresolved", rows))
 }
 
 fn record(call: &Call) -> Result<Value, Stop> {

@@ -160,7 +160,7 @@ fn archiving_rewrites_a_large_library_only_once_that_frees_much() {
     };
     let before = fs::metadata(library_file(&world.root)).unwrap().len();
     assert!(size_after("small") >= before);
-    assert_eq!((world.found("walrus").len(), world.found("postgres")), (0, vec!["small".to_owned()]));
+    assert_eq!((world.said("small").len(), world.found("postgres")), (0, vec!["small".to_owned()]));
     assert!(size_after("large") < before / 4);
 }
 
