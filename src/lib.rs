@@ -6,11 +6,11 @@
 //! |---|---|
 //! | Faces, which parse, call and print | `cli` (the executable), `node` (the addon), `mcp`, `web` (the dashboard) |
 //! | What the faces share | [`tools`] (the table of agent tools), [`shapes`] (results as JSON), `synthesize` |
-//! | Hosts | [`doctor`], [`hooks`], [`conversation`], [`install`] |
+//! | Hosts | [`doctor`], [`hooks`], [`conversation`], [`install`], [`watch`] |
 //! | Keeping and sharing memory | [`sessions`], [`trust`], [`transfer`] (export and import), [`maintenance`], [`organise`] |
 //! | Review and handoffs | [`review`], [`handoff`] |
 //! | Reading memory | [`search`], [`semantic`], [`brief`], [`memory`] (decisions and questions) |
-//! | Filling it | [`watch`], [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
+//! | Filling it | [`setup`], [`capture`] (from [`sources`]), [`digest`] (with [`extract`] and [`index`]) |
 //! | Ground | [`library`] (all SQL), [`project`] (which project), [`git`], `net`, [`process`], [`files`], [`text`], [`time`] |
 
 pub mod brief;
