@@ -6,7 +6,6 @@ import path from 'node:path'
 import { test } from 'node:test'
 
 import { holding, query } from './support/library.mjs'
-import { withGit } from './support/system.mjs'
 import { plainWorld, srelay } from './support/world.mjs'
 
 const said = (root, id) => srelay.show(root, id).messages.map(({ content }) => content)
@@ -159,7 +158,7 @@ test('secrets that it stored raw are reported, and scrubbed from rows, backups a
   assert.equal(theirs(['search', 'staging', '--json']).json.count, 1)
 })
 
-test('a library that it created is hidden from Git, and outlives its config.json', withGit, (t) => {
+test('a library that it created is hidden from Git, and outlives its config.json', (t) => {
   const { root, talk, theirs } = plainWorld(t)
   const git = (...args) => execFileSync('git', args, { cwd: root, encoding: 'utf8' })
   git('init', '-q')

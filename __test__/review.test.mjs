@@ -9,7 +9,7 @@ import * as plugin from '../integrations/dsh/index.js'
 import { dshServices } from './support/dsh-services.mjs'
 import { textOf } from './support/mock-model.mjs'
 import { runClaudeCode, runCodex, runDsh, trustCodexHooks } from './support/real-hosts.mjs'
-import { withGit } from './support/system.mjs'
+import { withLinks } from './support/system.mjs'
 import { srelay, world } from './support/world.mjs'
 
 const withoutPython = !python && 'Agent-Session-Relay needs python3 with pip, on Linux or macOS'
@@ -21,7 +21,7 @@ function desk(machine, name = '评审 desk') {
   return { cwd, git, write: (file, content) => fs.writeFileSync(path.join(cwd, file), content) }
 }
 
-test('a review runs from start to finish in JavaScript', withGit, async (t) => {
+test('a review runs from start to finish in JavaScript', async (t) => {
   const { cwd, git, write } = desk(world(t))
   const conversation = { host: 'mine', cwd, scope: 'one' }
   const gitCall = { name: 'bash', input: { command: 'git add .' } }
@@ -61,6 +61,51 @@ test('a review runs from start to finish in JavaScript', withGit, async (t) => {
   const second = srelay.reviewStart(cwd).id
   assert.throws(() => srelay.reviewAbort(cwd, id), /nothing was aborted/)
   assert.equal(srelay.reviewAbort(cwd, second).branch, `relay/aborted/${second}`)
+})
+
+test('a checkout as Git for Windows makes it keeps its bytes through the commands and hooks', (t) => {
+  const { base, ours } = world(t)
+  const cwd = path.join(base, '评审 desk')
+  const git = repositoryWith(cwd, { '源码/购物车 a.ts': 'one\n', 'b.txt': 'one\n' })
+  git('config', 'core.autocrlf', 'true')
+  const [cart, other, added] = ['源码/购物车 a.ts', 'b.txt', '新建/说明.md'].map((name) => path.join(cwd, name))
+  for (const file of [cart, other]) fs.rmSync(file)
+  git('restore', '.')
+  // An editor may give the drive in lower case.
+  const asHosted = cwd.replace(/^[A-Z]:/, (drive) => drive.toLowerCase())
+  const run = (args, input) => {
+    const { status, stdout, stderr } = ours(args, { cwd: path.dirname(cart), input })
+    assert.equal(status, 0, stderr)
+    return stdout
+  }
+  const event = (more) => JSON.stringify({ cwd: asHosted, session_id: 'one', ...more })
+  const hook = (name) => run(['hook', name, '--host', 'claude-code'], event())
+  const guard = (tool_name, tool_input) => ours(['hook', 'pre-tool-use', '--host', 'claude-code'], { input: event({ tool_name, tool_input }) }).status
+
+  run(['review', 'start'])
+  assert.match(hook('prompt-submit'), /Agent-Session-Relay active/)
+  assert.equal(guard('Write', { file_path: path.join(asHosted, '.git', 'config') }), 2)
+  assert.equal(guard('PowerShell', { command: String.raw`& "C:\Program Files\Git\cmd\git.exe" add .` }), 2)
+  assert.equal(guard('Write', { file_path: cart }), 0)
+  const written = new Map([[cart, 'one\r\ntwo\r\n'], [other, 'one\nmixed\r\n'], [added, '你好\r\n']])
+  fs.mkdirSync(path.dirname(added))
+  for (const [file, text] of written) fs.writeFileSync(file, text)
+  hook('agent-stop')
+  assert.equal(run(['agent', 'diff', 'pending', '--name-only', '--', cart]), '源码/购物车 a.ts\n')
+  git('add', '源码')
+
+  const { id } = srelay.reviewStatus(asHosted).review
+  run(['review', 'suspend'])
+  assert.deepEqual([fs.readFileSync(cart, 'utf8'), fs.existsSync(added)], ['one\r\n', false])
+  run(['review', 'resume'])
+  for (const [file, text] of written) assert.equal(fs.readFileSync(file, 'utf8'), text)
+  hook('prompt-submit')
+  assert.match(run(['agent', 'diff', 'reviewed']), /^\+two\n/m)
+  hook('agent-stop')
+  git('add', '-A')
+  run(['review', 'finish', '-m', '完成 "购物车"'])
+  assert.deepEqual([git('log', '-1', '--format=%s'), git('branch', '--show-current')], ['完成 "购物车"', `relay/result/${id}`])
+  assert.equal(git('show', 'HEAD:新建/说明.md'), '你好')
 })
 
 /** Leaves a review in its second turn, with every kind of staged and unstaged work. */
@@ -121,7 +166,7 @@ for (const [first, second] of [['0.1.0', 'srelay'], ['0.8.1', 'srelay'], ['srela
   })
 }
 
-test('in DSH a second conversation gets no tools, and an interrupted turn keeps its approvals', withGit, async (t) => {
+test('in DSH a second conversation gets no tools, and an interrupted turn keeps its approvals', async (t) => {
   t.after(() => dsh.stop())
   const { cwd, git, write } = desk(world(t))
   const dsh = await dshServices(plugin)
@@ -144,7 +189,7 @@ test('in DSH a second conversation gets no tools, and an interrupted turn keeps 
 })
 
 const HOSTS = [
-  ['dsh', runDsh, { tool: 'bash', args: { command: 'git commit -am mine', description: 'Commit' } }, withGit.skip],
+  ['dsh', runDsh, { tool: 'bash', args: { command: 'git commit -am mine', description: 'Commit' } }, withLinks.skip],
   ['claude-code', runClaudeCode, { tool: 'Bash', args: { command: 'git commit -am mine' } }, withoutClients],
   ['codex', runCodex, { tool: 'exec_command', args: { cmd: 'git commit -am mine' } }, withoutClients],
 ]

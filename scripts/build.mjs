@@ -3,17 +3,12 @@ import fs from 'node:fs'
 import path from 'node:path'
 
 import { compile, typeDefDir } from './compile.mjs'
-import { npm, repository, run } from './run.mjs'
+import { installTools, repository } from './run.mjs'
 
 /** @param {string[]} parts */
 const inRepository = (...parts) => path.join(repository, ...parts)
-/** @param {string} file */
-const changedAt = (file) => fs.statSync(inRepository(file), { throwIfNoEntry: false })?.mtimeMs ?? 0
 
-if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  run(npm[0], [...npm.slice(1), 'ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'])
-}
-
+installTools()
 compile()
 
 const { generateTypeDef } = await import('@napi-rs/cli')

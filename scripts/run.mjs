@@ -38,6 +38,14 @@ export const npm = process.env.npm_execpath?.endsWith('npm-cli.js')
     ? [userNode, path.join(userNode, '..', 'node_modules', 'npm', 'bin', 'npm-cli.js')]
     : ['npm']
 
+/** Installs the development tools, unless those of the lock file are there. */
+export function installTools() {
+  const changedAt = (/** @type {string} */ file) => fs.statSync(path.join(repository, file), { throwIfNoEntry: false })?.mtimeMs ?? 0
+  if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+    run(npm[0], [...npm.slice(1), 'ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'])
+  }
+}
+
 /** The repository's files, committed or not, without the ignored ones. */
 export function sourceFiles() {
   const listed = output('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).split('\0')

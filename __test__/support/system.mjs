@@ -1,5 +1,4 @@
 // Options for a test that needs what Wine lacks, so that it says there that it skipped.
-import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
@@ -16,7 +15,4 @@ function canLinkFolders() {
   }
 }
 
-const onWindows = process.platform === 'win32'
-
-export const withGit = { skip: onWindows && spawnSync('git', ['--version']).status !== 0 && 'needs Git' }
-export const withLinks = { skip: onWindows && !canLinkFolders() && 'needs junctions' }
+export const withLinks = { skip: process.platform === 'win32' && !canLinkFolders() && 'needs junctions' }

@@ -20,6 +20,22 @@ function installUnless(file, packages) {
   if (!fs.existsSync(file)) run('sh', ['-c', `${APT_INSTALL} ${packages}`])
 }
 
+const GIT_FOR_WINDOWS = `uname_S=MINGW uname_R=3 MSYSTEM=MINGW64 CFLAGS='-O0 -w' LDFLAGS=-static \
+  CC=x86_64-w64-mingw32-gcc AR=x86_64-w64-mingw32-ar RC='x86_64-w64-mingw32-windres -O coff' \
+  NO_CURL=1 NO_OPENSSL=1 NO_EXPAT=1 NO_GETTEXT=1 NO_ICONV=1 USE_LIBPCRE= USE_NED_ALLOCATOR= HAVE_LIBCHARSET_H=`
+
+/**
+ * Builds Git's Windows port from Debian's source. It has no shell, so it runs no hook and reaches no remote.
+ * @param {string} debian
+ */
+function addGit(debian) {
+  const script = `sed -n 's/^deb /deb-src /p' /etc/apt/sources.list >/etc/apt/sources.list.d/source.list
+    ${APT_INSTALL} gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev make xz-utils
+    mkdir -p /git /mingw64/bin && cd /git && apt-get source --download-only git && tar xf git_*.orig.tar.xz --strip-components=1
+    make -s -j"$(nproc)" git.exe ${GIT_FOR_WINDOWS} && cp git.exe /mingw64/bin`
+  if (!fs.existsSync(path.join(debian, 'mingw64', 'bin', 'git.exe'))) run('chroot', [debian, 'sh', '-ec', script])
+}
+
 /**
  * Debian 12's Wine 8 runs neither Node 24 nor the addon, so Wine 10 comes in a Debian 13 of its own.
  * Drive C is also the share \\localhost\c$, as on Windows.
@@ -31,12 +47,14 @@ function wine(checkout, args) {
     run('debootstrap', ['--variant=minbase', 'trixie', folder])
     run('chroot', [folder, 'sh', '-c', `${APT_INSTALL} wine wine64`])
   })
+  addGit(debian)
   const inside = `[ -d ~/.wine ] || wineboot --init >/dev/null 2>&1
     mkdir -p ~/.wine/dosdevices/unc/localhost && ln -sfn ~/.wine/drive_c ~/.wine/dosdevices/unc/localhost/'c$'
     cd /checkout && wine "$@"; status=$?; wineserver --kill; exit $status`
   const outside = 'mount --bind "$1" "$0/checkout" && shift && exec chroot "$0" "$@"'
   fs.mkdirSync(path.join(debian, 'checkout'), { recursive: true })
-  const variables = ['PATH=/usr/bin', 'HOME=/root', 'LANG=C.UTF-8', 'WINEDEBUG=-all', `SRELAY_PROFILE=${process.env.SRELAY_PROFILE ?? ''}`]
+  const variables = ['PATH=/usr/bin', 'HOME=/root', 'LANG=C.UTF-8', 'WINEDEBUG=-all', 'WINEPATH=Z:\\mingw64\\bin']
+  variables.push(`SRELAY_PROFILE=${process.env.SRELAY_PROFILE ?? ''}`)
   const namespace = ['unshare', '--pid', '--kill-child', `--mount-proc=${debian}/proc`]
   return [...namespace, 'sh', '-c', outside, debian, checkout, 'env', '-i', ...variables, 'sh', '-c', inside, 'sh', ...args]
 }
@@ -58,5 +76,14 @@ function qemu(checkout, args) {
   return ['unshare', '--map-root-user', '--mount', 'sh', '-c', script, rule, checkout, ...args]
 }
 
+/**
+ * Debian's musl runs beside its glibc.
+ * @type {Emulator}
+ */
+function musl(checkout, args) {
+  installUnless('/lib/ld-musl-x86_64.so.1', 'musl')
+  return ['env', '--chdir', checkout, ...args]
+}
+
 /** @type {Record<string, Emulator>} */
-export const EMULATORS = { 'win32-x64-msvc': wine, 'linux-arm64-gnu': qemu }
+export const EMULATORS = { 'win32-x64-msvc': wine, 'linux-arm64-gnu': qemu, 'linux-x64-musl': musl }
