@@ -1,12 +1,12 @@
 // `npm run test:emulated [-- PLATFORM... TEST_FILE...]`: cross-builds for Windows x64, Linux arm64 and musl, and runs the
-// JavaScript tests there, with that platform's Node, in a copy of the checkout.
+// JavaScript tests there, with that platform's Node, in a copy of the checkout. For Windows, the Rust tests follow.
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 
 import { hostPackages } from '../__test__/support/host-packages.mjs'
 import { place } from './compile.mjs'
-import { build, buildEngine } from './release/build.mjs'
+import { build, buildEngine, runRustTests } from './release/build.mjs'
 import { EMULATORS } from './release/emulators.mjs'
 import { nodePackage, NODES, platformNamed } from './release/platforms.mjs'
 import { tool } from './release/toolchain.mjs'
@@ -14,6 +14,11 @@ import { copy, installTools, npm, output, profile, repository, run, sourceFiles 
 
 /** These need a browser, or download a model. */
 const LEFT_OUT = ['dashboard.test.mjs', 'semantic.test.mjs']
+/** Rust tests that need what Wine lacks. */
+const LEFT_OUT_UNDER_WINE = {
+  junctions: ['copies::', 'install::dsh_profiles', 'install::sessionrelays_entries'],
+  "Git's shell": ['share::', 'trust::a_cloned', 'trust::a_pull', 'a_submodules_commit', 'abort_keeps_the_bytes', 'only_the_result_commit', 'is_byte_exact'],
+}
 
 /**
  * Puts a platform's Node 22 where the tests look for it.
@@ -84,6 +89,10 @@ installTools()
 const args = process.argv.slice(2)
 const [tests, names] = [args.filter((it) => it.endsWith('.mjs')), args.filter((it) => !it.endsWith('.mjs'))]
 const passes = (/** @type {string} */ name) => passesOn(name, tests.length > 0 ? tests : usualTests())
-const failed = (names.length > 0 ? names : Object.keys(EMULATORS)).filter((name) => !passes(name))
+const chosen = names.length > 0 ? names : Object.keys(EMULATORS)
+const failed = chosen.filter((name) => !passes(name))
+for (const platform of chosen.map(platformNamed).filter(({ system }) => system === 'win32' && tests.length === 0)) {
+  runRustTests(platform, EMULATORS[platform.name](repository, []), Object.values(LEFT_OUT_UNDER_WINE).flat())
+}
 if (failed.length > 0) console.error(`Tests failed on ${failed.join(' and ')}`)
 process.exitCode = failed.length > 0 ? 1 : 0

@@ -24,8 +24,9 @@ function linkingFlags(triple) {
  * @param {Platform} platform
  * @param {string} command
  * @param {string[]} args
+ * @param {string} chosen the profile
  */
-function cargoFor(platform, command, args) {
+function cargoFor(platform, command, args, chosen = profile) {
   if (!usesZig && platform.system !== process.platform) throw new Error(`${platform.name} can be built on its own system, or on Linux`)
   const triple = tripleOf(platform)
   const folder = path.join(targetFolder, 'cross')
@@ -33,14 +34,14 @@ function cargoFor(platform, command, args) {
   // Linux x64 fits the size limits only without the standard library's backtraces and the line numbers of panics.
   const isLean = usesZig && platform.system === 'linux'
   if (isLean) target.push('-Zbuild-std-features=panic-unwind')
-  const flags = ['--locked', ...(profile === 'release' ? ['--release'] : [])]
+  const flags = ['--locked', ...(chosen === 'release' ? ['--release'] : [])]
   run(usesZig ? 'cargo-zigbuild' : 'cargo', [command, ...target, ...flags, ...args], {
     ...(usesZig && crossEnvironment()),
     CARGO_TARGET_DIR: folder,
     [`CARGO_TARGET_${triple.toUpperCase().replaceAll('-', '_')}_RUSTFLAGS`]: `${linkingFlags(triple)} ${isLean ? '-Zlocation-detail=none' : ''}`.trim(),
     ...(platform.system === 'darwin' && { MACOSX_DEPLOYMENT_TARGET: '11.0' }),
   })
-  return path.join(folder, triple, profile)
+  return path.join(folder, triple, chosen)
 }
 
 /** @param {Platform} platform */
@@ -57,4 +58,15 @@ export function build(platform) {
 export function buildEngine(platform) {
   const folder = cargoFor(platform, 'rustc', ['--manifest-path=engine/Cargo.toml', '--bin=srelay-embed'])
   return path.join(folder, executableName('srelay-embed', platform.system))
+}
+
+/**
+ * Runs the Rust tests for a platform, and exits if one fails.
+ * @param {Platform} platform
+ * @param {string[]} runner the command line that runs one of its programs
+ * @param {string[]} leftOut parts of the names of tests
+ */
+export function runRustTests(platform, runner, leftOut) {
+  const setting = `--config=target.${tripleOf(platform)}.runner=${JSON.stringify(runner)}`
+  cargoFor(platform, 'test', [setting, '--tests', '--', ...leftOut.flatMap((name) => ['--skip', name])], 'debug')
 }

@@ -2,11 +2,11 @@
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { run } from '../run.mjs'
+import { repository, run } from '../run.mjs'
 import { tool } from './toolchain.mjs'
 
 /**
- * Gives the command line that runs `args` in the folder `checkout`.
+ * Gives the command line that runs `args` in `checkout`, a folder in the repository.
  * @typedef {(checkout: string, args: string[]) => string[]} Emulator
  */
 
@@ -50,13 +50,13 @@ function wine(checkout, args) {
   addGit(debian)
   const inside = `[ -d ~/.wine ] || wineboot --init >/dev/null 2>&1
     mkdir -p ~/.wine/dosdevices/unc/localhost && ln -sfn ~/.wine/drive_c ~/.wine/dosdevices/unc/localhost/'c$'
-    cd /checkout && wine "$@"; status=$?; wineserver --kill; exit $status`
-  const outside = 'mount --bind "$1" "$0/checkout" && shift && exec chroot "$0" "$@"'
-  fs.mkdirSync(path.join(debian, 'checkout'), { recursive: true })
+    cd "$0" && wine "$@"; status=$?; wineserver --kill; exit $status`
+  const outside = 'mount --bind "$1" "$0$1" && shift && exec chroot "$0" "$@"'
+  fs.mkdirSync(path.join(debian, repository), { recursive: true })
   const variables = ['PATH=/usr/bin', 'HOME=/root', 'LANG=C.UTF-8', 'WINEDEBUG=-all', 'WINEPATH=Z:\\mingw64\\bin']
   variables.push(`SRELAY_PROFILE=${process.env.SRELAY_PROFILE ?? ''}`)
   const namespace = ['unshare', '--pid', '--kill-child', `--mount-proc=${debian}/proc`]
-  return [...namespace, 'sh', '-c', outside, debian, checkout, 'env', '-i', ...variables, 'sh', '-c', inside, 'sh', ...args]
+  return [...namespace, 'sh', '-c', outside, debian, repository, 'env', '-i', ...variables, 'sh', '-c', inside, checkout, ...args]
 }
 
 /**

@@ -94,9 +94,7 @@ impl Caller {
         let mut text = redact(text.trim()).into_owned();
         for (folder, instead) in [(&self.checkout, ""), (&self.root, ""), (&self.places.home, "~/")] {
             if folder.parent().is_some() {
-                let native = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);
-                text = replace_path_start(&text, &native, instead);
-                text = replace_path_start(&text, &native.replace('\\', "/"), instead);
+                text = replace_path_start(&text, &format!("{}/", folder.display()), instead);
             }
         }
         redact_paths(&text)
@@ -111,13 +109,18 @@ fn below_a_home(path: &str) -> Option<&str> {
     }
 }
 
+/// Windows takes either slash and any letter case, and its programs mix them.
 fn replace_path_start(text: &str, start: &str, instead: &str) -> String {
-    let mut pieces = text.split(start);
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |done, piece| {
-        let is_inside_a_path = done.ends_with(|c: char| c.is_ascii_alphanumeric() || "._-~".contains(c));
-        done + if is_inside_a_path { start } else { instead } + piece
-    })
+    let spelled = |it: &str| if cfg!(windows) { it.replace('\\', "/").to_ascii_lowercase() } else { it.to_owned() };
+    let (mut done, mut copied) = (String::new(), 0);
+    for (at, _) in spelled(text).match_indices(&spelled(start)) {
+        let is_inside_a_path = text[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || "._-~".contains(c));
+        if !is_inside_a_path {
+            done.extend([&text[copied..at], instead]);
+            copied = at + start.len();
+        }
+    }
+    done + &text[copied..]
 }
 
 impl Actor {

@@ -85,14 +85,9 @@ impl Tracked {
 
     /// The identity of the library's file, which writing to it does not change.
     fn mark(&self) -> String {
-        let metadata = fs::metadata(library_file(&self.root)).ok();
-        let created = metadata.as_ref().and_then(|it| it.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok());
-        #[cfg(unix)]
-        let inode = metadata.as_ref().map_or(0, std::os::unix::fs::MetadataExt::ino);
-        #[cfg(not(unix))]
-        let inode = 0;
+        let (number, created) = identity(&library_file(&self.root)).unwrap_or_default();
         let companions: String = self.companions().map(|entry| format!(" {}", entry.blob)).collect();
-        format!("{inode} {}{companions}\n", created.unwrap_or_default().as_nanos())
+        format!("{number} {created}{companions}\n")
     }
 
     /// Marks the library, as it now is, as the person's own.
@@ -110,6 +105,20 @@ impl Tracked {
             let _ = self.vouch();
         }
     }
+}
+
+/// A file's number, which may be given out again, and when it was made.
+#[cfg(unix)]
+fn identity(file: &Path) -> Option<(u64, u128)> {
+    let metadata = fs::metadata(file).ok()?;
+    let created = metadata.created().ok().and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok());
+    Some((std::os::unix::fs::MetadataExt::ino(&metadata), created.unwrap_or_default().as_nanos()))
+}
+
+/// Its number alone, since Windows gives a new file the creation time of one that it has just replaced.
+#[cfg(windows)]
+fn identity(file: &Path) -> Option<(u64, u128)> {
+    Some((winapi_util::file::information(fs::File::open(file).ok()?).ok()?.file_index(), 0))
 }
 
 fn has_link(path: &Path) -> bool {

@@ -82,8 +82,7 @@ fn settings_that_silence_the_hooks_are_faults() {
 fn a_moved_executable_and_sessionrelays_entries_are_cured_by_install() {
     let world = healthy();
     let settings = world.places.claude_home().join("settings.json");
-    let moved = fs::read_to_string(&settings).unwrap().replace("srelay hook", "srelay-moved hook");
-    fs::write(&settings, moved.replace("srelay' hook", "srelay-moved' hook")).unwrap();
+    fs::write(&settings, fs::read_to_string(&settings).unwrap().replace("/srelay", "/moved/srelay")).unwrap();
     let old = json!({ "type": "process", "command": "node", "args": ["/z/statebrief/brief.mjs"] });
     let zcode = json!({ "hooks": { "enabled": true, "events": { "SessionStart": [{ "hooks": [old] }] } } });
     append(&world.places.home.join(".zcode/cli/config.json"), zcode.to_string());

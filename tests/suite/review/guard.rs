@@ -158,6 +158,8 @@ fn mentions_are_allowed() {
     assert_eq!(commands(HARMLESS).filter(|command| shell(command).is_err()).collect::<Vec<_>>(), [""; 0]);
 }
 
+/// On Windows it is read as PowerShell instead.
+#[cfg(unix)]
 #[test]
 fn what_cannot_be_read_is_denied_quickly() {
     let nested = |opening: &str, closing: &str, depth| format!("{}ls{}", opening.repeat(depth), closing.repeat(depth));

@@ -104,7 +104,7 @@ fn bad_arguments_and_damaged_state_are_named() {
     let lock = File::open(desk.root.join(".git/agent-session-relay/lock")).unwrap();
     lock.lock().unwrap();
     desk.refuses("review suspend", "Another Relay command");
-    lock.unlock().unwrap();
+    drop(lock);
 
     let file = ".git/agent-session-relay/state.json";
     let state = desk.read(file);
