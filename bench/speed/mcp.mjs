@@ -1,23 +1,26 @@
 // The MCP tools that both sides offer. The client is bare JSON-RPC, so that its own time is not most of each figure.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import fs from 'node:fs'
 import path from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as pause } from 'node:timers/promises'
 
-import { commandLine } from '../support/peer.mjs'
+import { command, commandLine } from '../support/peer.mjs'
 import { median, timedAsync } from '../support/report.mjs'
 
 /** @typedef {import('./arena.mjs').Arena} Arena */
 
 /** SessionRelay takes seconds for one of these in a large library. */
 const SLOW = ['common', 'question']
+const [ROUNDS, CALLS] = [3, 5]
+const FAILED = /"isError":true|\\"ok\\": ?false/
 
 /**
  * @param {import('../support/peer.mjs').Side} side
  * @param {string} root
  */
-function connect(side, root) {
+export function connect(side, root) {
   const [program, ...args] = commandLine(side, ['serve'])
   const server = spawn(program, args, { cwd: root, stdio: ['pipe', 'pipe', 'ignore'] })
   const lines = createInterface({ input: server.stdout })
@@ -27,7 +30,7 @@ function connect(side, root) {
   const request = async (method, params) => {
     send({ id: ++id, method, params })
     const [line] = await once(lines, 'line')
-    if (line.includes('"isError":true') || !line.includes('"result"')) throw new Error(`${side}: ${JSON.stringify(params)}: ${line}`)
+    if (FAILED.test(line) || !line.includes('"result"')) throw new Error(`${side}: ${JSON.stringify(params)}: ${line}`)
   }
   return {
     async start() {
@@ -40,11 +43,28 @@ function connect(side, root) {
   }
 }
 
+/**
+ * A colleague's packages, of one conversation of 20 messages each.
+ * @param {Arena} arena
+ */
+function colleaguesPackages({ base, root, queries }) {
+  const sender = fs.mkdtempSync(path.join(base, 'sender-'))
+  fs.mkdirSync(path.join(sender, '.git'))
+  command('ours', sender, ['init', '--backfill', 'none'])
+  return Array.from({ length: ROUNDS * CALLS }, (_, n) => {
+    const [source, file] = [`colleague${n}`, path.join(root, `colleague${n}.hop`)]
+    const messages = Array.from({ length: 20 }, (_, turn) => ({ role: turn % 2 ? 'assistant' : 'user', content: `${turn}. ${queries.question.join('. ')}` }))
+    const { sessionId } = JSON.parse(command('ours', sender, ['ingest', '--json'], JSON.stringify({ source, id: String(Date.now()), messages })))
+    command('ours', sender, ['export', '--source', source, '--output', file])
+    return { file, sessionId }
+  })
+}
+
 /** @param {Arena} arena */
 export async function mcp(arena) {
-  const ids = await arena.sessionIds()
+  const [ids, packages] = [await arena.sessionIds(), colleaguesPackages(arena)]
   const searches = Object.entries(arena.queries).map(([kind, all]) => [`search_sessions ${kind}`, (/** @type {number} */ n) => ({ query: all[n] })])
-  /** @type {Record<string, (n: number) => object>} a tool's name, and perhaps a word on the case */
+  /** @type {Record<string, (n: number, round: number) => object>} a tool's name, and perhaps a word on the case */
   const cases = {
     ...Object.fromEntries(searches),
     get_session_detail: (n) => ({ session_id: ids[n] }),
@@ -58,10 +78,12 @@ export async function mcp(arena) {
     get_linked_sessions: (n) => ({ session_id: ids[n] }),
     annotate_session: (n) => ({ session_id: ids[n], add_tags: [`tag${Date.now()}`] }),
     save_note: (n) => ({ title: `Note ${n}`, content: `The retry queue keeps ${Date.now()} as its seed.` }),
+    import_handoff: (n, round) => ({ path: packages[round * CALLS + n].file }),
+    release_quarantine: (n, round) => ({ session_id_prefix: packages[round * CALLS + n].sessionId }),
     export_handoff: (n) => ({ output: path.join(arena.root, `${Date.now()}-${n}.hop`) }),
     set_scope: () => ({ mode: 'full' }),
   }
-  await arena.compare(arena.isLarge ? 1 : 3, async (side) => {
+  await arena.compare(ROUNDS, async (side, round) => {
     const server = connect(side, arena.root)
     /** @type {Record<string, number>} */
     const times = { 'MCP: start and list the tools': await timedAsync(server.start) }
@@ -69,7 +91,7 @@ export async function mcp(arena) {
       const [name, kind] = title.split(' ')
       if (name === 'export_handoff') await server.call('set_scope', { mode: 'predicate', filters: { sources: ['note'] } })
       const each = []
-      for (let n = 0; n < (SLOW.includes(kind) ? 3 : 5); n++) each.push(await timedAsync(() => server.call(name, args(n))))
+      for (let n = 0; n < (SLOW.includes(kind) ? 3 : CALLS); n++) each.push(await timedAsync(() => server.call(name, args(n, round))))
       times[`MCP: \`${name}\`${kind ? `, ${kind}` : ''}`] = median(each)
     }
     await pause(2200)

@@ -9,6 +9,7 @@ import { Memory } from '../../integrations/dsh/memory.js'
 import { executable } from '../../scripts/programs.mjs'
 import { command } from '../support/peer.mjs'
 import { median, timed, timedAsync } from '../support/report.mjs'
+import { connect } from './mcp.mjs'
 
 /** @typedef {import('./arena.mjs').Arena} Arena */
 /** @typedef {Record<string, (n: number) => unknown>} Works */
@@ -23,6 +24,7 @@ export async function own(arena) {
       arena.note(TABLE, { [name]: median(Array.from({ length: 5 }, (_, n) => timed(() => work(n)))) })
     }
     srelay.close()
+    await tools(arena)
     await dashboard(arena, ids)
   })
 }
@@ -50,6 +52,7 @@ function functions(arena, ids) {
     '`record()`': (n) => recorded.push(srelay.record(root, `Service ${n} retries ${Date.now()} times at most`).id),
     '`pin()`': (n) => srelay.pin(root, recorded[n]),
     '`retract()`': (n) => srelay.retract(root, recorded[n]),
+    '`ingest()`': (n) => srelay.ingest(root, { source: 'editor', id: String(Date.now() + n), messages: [{ role: 'user', content: queries.question[n] }] }),
     '`deposit()`': (n) => srelay.deposit(root, { title: `Move service ${n}`, handoffNote: 'Run the replay test first.' }),
     '`pull()`': () => srelay.pull(root, { latest: true }),
     '`orient()`': () => srelay.orient(root),
@@ -69,10 +72,40 @@ function commands(arena) {
   return {
     '`brief`': () => command('ours', root, ['brief']),
     '`record`': (n) => command('ours', root, ['record', `Worker ${n} waits ${Date.now()} ms`]),
+    '`deposit --auto`': (n) => command('ours', root, ['deposit', '--auto', '--title', `Step ${n} at ${Date.now()}`]),
+    '`pull --latest`': () => command('ours', root, ['pull', '--latest']),
+    '`orient`': () => command('ours', root, ['orient']),
+    '`context`': () => command('ours', root, ['context', '--json']),
     '`hook prompt-submit`': (n) => hook('prompt-submit', { prompt: queries.question[n] }),
     '`hook log-tool`': (n) => hook('log-tool', { tool_name: 'Read', tool_input: { file_path: arena.file(n) } }),
     '`hook agent-stop`, one new turn': () => (arena.addTurn(), hook('agent-stop')),
   }
+}
+
+/**
+ * @param {Arena} arena
+ * @param {string} row
+ * @param {(n: number) => Promise<unknown>} work
+ */
+async function noteAsync(arena, row, work) {
+  const times = []
+  for (let n = 0; n < 5; n++) times.push(await timedAsync(() => work(n)))
+  arena.note(TABLE, { [row]: median(times) })
+}
+
+/** @param {Arena} arena */
+async function tools(arena) {
+  const server = connect('ours', arena.root)
+  await server.start()
+  /** @type {Record<string, (n: number) => object>} */
+  const calls = {
+    srelay_brief: () => ({}),
+    srelay_record: (n) => ({ summary: `Queue ${n} holds ${Date.now()} jobs at most` }),
+    relay_deposit: (n) => ({ title: `Move queue ${n}`, description: 'The replay test passes.' }),
+    relay_session_orient: () => ({}),
+  }
+  for (const [name, args] of Object.entries(calls)) await noteAsync(arena, `MCP: \`${name}\``, (n) => server.call(name, args(n)))
+  await server.close()
 }
 
 /**
@@ -100,9 +133,7 @@ async function dashboard(arena, ids) {
     conversation: (n) => ({ session: ids[n] }),
   }
   for (const [name, args] of Object.entries(calls)) {
-    const times = []
-    for (let n = 0; n < 5; n++) times.push(await timedAsync(() => get(name, { project, ...args(n) })))
-    arena.note(TABLE, { [`Dashboard: \`${name}\``]: median(times) })
+    await noteAsync(arena, `Dashboard: \`${name}\``, (n) => get(name, { project, ...args(n) }))
   }
   server.kill()
   await once(server, 'exit')

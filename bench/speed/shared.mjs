@@ -57,8 +57,13 @@ export async function commands(arena) {
     detach: () => [],
     scope: () => ['--reset'],
     team: () => ['log'],
+    'watch --status': () => [],
+    'semantic --status': () => [],
+    'hook session-end': () => ['--id', 'bench'],
   }
-  for (const [name, args] of Object.entries(rest)) await arena.compareCommand(`\`${name}\``, (round) => [name, ...args(round)], 3)
+  for (const [name, args] of Object.entries(rest)) {
+    await arena.compareCommand(`\`${name}\``, (round) => [...name.split(' '), ...args(round)], 3)
+  }
 }
 
 /**
