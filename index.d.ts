@@ -152,6 +152,9 @@ export interface Conversation {
 /** `recall` for the conversation's own project; empty if it has none, or on a failure, which is logged. */
 export declare function conversationRecall(conversation: Conversation, prompt: string): string
 
+/** `conversationRecall`, off the JavaScript thread. */
+export declare function conversationRecallAsync(conversation: Conversation, prompt: string): Promise<string>
+
 /** The brief, or a notice that says why there is none, given how the last catch-up ended. It only reads. */
 export declare function conversationText(conversation: Conversation, catchUp?: CatchUp | undefined | null): string
 

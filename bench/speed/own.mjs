@@ -20,9 +20,10 @@ const TABLE = 'srelay alone, in ms'
 export async function own(arena) {
   const ids = await arena.sessionIds()
   await arena.withLibrary('ours', async () => {
-    for (const [name, work] of Object.entries({ ...functions(arena, ids), ...commands(arena), ...(await provider(arena)) })) {
+    for (const [name, work] of Object.entries({ ...functions(arena, ids), ...commands(arena) })) {
       arena.note(TABLE, { [name]: median(Array.from({ length: 5 }, (_, n) => timed(() => work(n)))) })
     }
+    await provider(arena)
     srelay.close()
     await tools(arena)
     await dashboard(arena, ids)
@@ -140,17 +141,14 @@ async function dashboard(arena, ids) {
 }
 
 /**
- * What the DSH plugin does, without yielding, each time that a model step is prepared.
+ * What the DSH plugin does each time that a model step is prepared.
  * @param {Arena} arena
- * @returns {Promise<Works>}
  */
-async function provider({ root, queries }) {
-  const [memory, agent] = dshConversation(root)
+async function provider(arena) {
+  const [memory, agent] = dshConversation(arena.root)
   await memory.start(agent)
-  return {
-    'DSH provider, a step': () => memory.textFor(agent),
-    'DSH provider, a step after a prompt': (n) => (memory.notePrompt(agent, typed(queries.question[n])), memory.textFor(agent)),
-  }
+  await noteAsync(arena, 'DSH provider, a step', async () => memory.textFor(agent))
+  await noteAsync(arena, 'DSH provider, recall, off the thread', (n) => (memory.notePrompt(agent, typed(arena.queries.question[n])), memory.prepare(agent)))
 }
 
 /**

@@ -81,7 +81,11 @@ const TASKS = {
     const { dshConversation, typed } = await import('./own.mjs')
     const [before, [memory, agent]] = [megabytes(), dshConversation(root)]
     await memory.start(agent)
-    const step = (/** @type {number} */ n) => (memory.notePrompt(agent, typed(prompts[n % prompts.length])), memory.textFor(agent))
+    const step = (/** @type {number} */ n) => {
+      memory.notePrompt(agent, typed(prompts[n % prompts.length]))
+      memory.textFor(agent)
+      void memory.prepare(agent)
+    }
     return during('DSH backfill', memory.captureTurn(agent.session), step, before)
   },
 

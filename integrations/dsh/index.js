@@ -58,10 +58,10 @@ function listen(ctx, memory, textFor) {
   ctx.on('agent/inbox/claimed', (/** @type {any} */ event) => {
     attempt('the prompt was not read', () => memory.notePrompt(event.agent, event.message))
   })
-  // Variables are synchronous, so a conversation's first step waits here for its bounded catch-up.
+  // Variables are synchronous, so a step waits here for the first, bounded catch-up and for recall.
   ctx.on('system-prompt/assemble', async (/** @type {any[]} */ ...[assembly, step, next]) => {
     if (attempt('the conversation was not found', () => memory.isReady(step?.agent)) === false) {
-      await start(step?.agent).catch(warn)
+      await memory.prepare(step?.agent).catch(warn)
       assembly.variables[VARIABLE] = textFor(step?.agent)
     }
     return next()

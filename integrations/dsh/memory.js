@@ -59,9 +59,25 @@ export class Memory {
     return visit
   }
 
-  /** @param {any} agent */
+  /**
+   * Whether a step needs no `prepare`.
+   * @param {any} agent
+   */
   isReady(agent) {
-    return this.#visit(agent).catchUp !== undefined
+    const { catchUp, prompt } = this.#visit(agent)
+    return catchUp !== undefined && !prompt
+  }
+
+  /**
+   * Waits for the start, and recalls what bears on a new prompt.
+   * @param {any} agent
+   */
+  async prepare(agent) {
+    await this.start(agent)
+    const visit = this.#visit(agent)
+    const { conversation, prompt } = visit
+    visit.prompt = undefined
+    if (prompt) visit.recalled = (await this.#native.conversationRecallAsync(conversation, prompt)) || visit.recalled
   }
 
   /**
@@ -88,13 +104,8 @@ export class Memory {
 
   /** @param {any} agent */
   textFor(agent) {
-    const visit = this.#visit(agent)
-    const { conversation, prompt, catchUp } = visit
-    if (catchUp && prompt) {
-      visit.prompt = undefined
-      visit.recalled = this.#native.conversationRecall(conversation, prompt) || visit.recalled
-    }
-    return [this.#native.conversationText(conversation, catchUp), visit.recalled].filter(Boolean).join('\n\n')
+    const { conversation, catchUp, recalled } = this.#visit(agent)
+    return [this.#native.conversationText(conversation, catchUp), recalled].filter(Boolean).join('\n\n')
   }
 
   /** @param {any} session whose turn has just ended */

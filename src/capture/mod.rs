@@ -10,6 +10,7 @@ pub mod lifecycle;
 mod merge;
 mod plan;
 mod prepare;
+mod settled;
 mod store;
 mod survey;
 
@@ -32,7 +33,7 @@ use crate::library::Library;
 use crate::project::{Config, Mode, Places, counters, memory_folder, protect_memory_folder, registry};
 use crate::sources::Context;
 use crate::text::SearchText;
-use crate::{Error, Result, digest, files};
+use crate::{Error, Result, digest, files, process};
 use plan::Job;
 
 /// Text written in one transaction: enough to be efficient, and little enough not to keep other writers waiting.
@@ -192,6 +193,7 @@ fn run(
             if undigested >= DIGEST_BYTES {
                 undigested = 0;
                 digest::catch_up(store.library, deadline)?;
+                process::release_memory();
             }
             progress(Progress { done: done.min(total), total });
         }

@@ -8,11 +8,11 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{IgnoreRules, SyncOptions, SyncReport, glance};
+use super::{IgnoreRules, SyncOptions, SyncReport, glance, settled};
 use crate::library::{Library, Stamp, log_file};
 use crate::project::Territory;
 use crate::sources::{Context, SOURCES, Source, Transcript};
-use crate::{Error, Result, text, time};
+use crate::{Error, Result, text};
 
 /// What is saved about a transcript between syncs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,30 +53,6 @@ fn remembered_roots(library: &Library) -> Result<Vec<PathBuf>> {
 /// The project's territory, without noting anything.
 pub fn territory(library: &Library) -> Result<Territory> {
     Ok(Territory::new(library.root(), &remembered_roots(library)?))
-}
-
-/// A client's whole store, in a state in which it was found to hold nothing unread. It is saved as a cursor.
-struct SettledStore {
-    store: Transcript,
-    /// What else decides which transcripts are read.
-    terms: String,
-}
-
-impl SettledStore {
-    /// A file's time moves in ticks, so a file that has only just changed may change again unseen.
-    const TICK_MS: u64 = 50;
-
-    fn new(library: &Library, store: Transcript) -> Result<Self> {
-        Ok(Self { store, terms: json!({ "terms": library.meta::<i64>("capture_terms")? }).to_string() })
-    }
-
-    fn is_saved(&self, library: &Library, source: &dyn Source) -> Result<bool> {
-        Ok(library.cursor(source.id(), &self.store.locator)? == Some((self.store.stamp, self.terms.clone())))
-    }
-
-    fn save(&self, library: &Library, source: &dyn Source) -> Result<()> {
-        library.write(|| library.set_cursor(source.id(), &self.store.locator, self.store.stamp, &self.terms))
-    }
 }
 
 /// Notes where the project and its worktrees are now, and returns its territory.
@@ -130,9 +106,8 @@ pub fn changed(
     for &source in SOURCES.iter().filter(|source| is_wanted(source.id())) {
         let store = source.store(context);
         report.lively.extend(store.iter().flat_map(|it| [it.locator.clone().into(), log_file(it.locator.as_ref())]));
-        let store = store.filter(|it| time::now_ms().abs_diff(it.modified_ms) > SettledStore::TICK_MS);
-        let mut store = store.map(|store| SettledStore::new(library, store)).transpose()?;
-        if store.as_ref().map(|store| store.is_saved(library, source)).transpose()? == Some(true) {
+        let mut store = store.map(|store| settled::Note::of_store(library, &store)).transpose()?.flatten();
+        if store.as_ref().map(|store| store.is_saved(library, source.id())).transpose()? == Some(true) {
             continue;
         }
         let transcripts = source.discover(context).unwrap_or_else(|error| {
@@ -141,7 +116,7 @@ pub fn changed(
             Vec::new()
         });
         report.lively.extend(glance::lively(&source.locations(context), &transcripts));
-        let stamps = library.stamps(source.id(), transcripts.iter().map(|it| it.locator.as_str()))?;
+        let stamps = settled::saved_stamps(library, source.id(), &transcripts)?;
         for (transcript, before) in transcripts.into_iter().zip(stamps) {
             let is_recent = options.changed_after_ms.is_none_or(|after| transcript.modified_ms >= after);
             if before != Some(transcript.stamp) {
@@ -149,7 +124,7 @@ pub fn changed(
                 changed.extend(is_recent.then_some(Changed { source, transcript, before }));
             }
         }
-        store.iter().filter(|_| library.is_writer()).try_for_each(|store| store.save(library, source))?;
+        store.iter().try_for_each(|store| store.save(library, source.id()))?;
     }
     Ok(changed)
 }

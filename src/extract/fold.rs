@@ -34,6 +34,9 @@ pub fn fold_key(text: &str) -> String {
 
 /// Like equal [`fold_key`]s, but small words may differ too. Lines that differ in a name or number are never near.
 pub fn near_duplicates(a: &str, b: &str) -> bool {
+    if !Ending::of(a).may_match(Ending::of(b)) {
+        return false;
+    }
     let gist = |text| essence(text).filter(|word| !is_among(word, SLIGHT));
     let (mut ours, mut theirs) = (gist(a), gist(b));
     let mut shared = false;
@@ -46,7 +49,7 @@ pub fn near_duplicates(a: &str, b: &str) -> bool {
     }
 }
 
-/// Tells most lines that are not [`near_duplicates`] apart, for whoever compares one line with many.
+/// Tells most lines that are not [`near_duplicates`] apart, with no need to read their lead-ins.
 #[derive(Clone, Copy)]
 pub struct Ending(Option<char>);
 

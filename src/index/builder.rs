@@ -97,7 +97,8 @@ impl Builder {
         self.occurrences.push(*self.pair_numbers.entry(packed).or_insert(next));
     }
 
-    pub fn finish(self) -> Vec<Block> {
+    pub fn finish(mut self) -> Vec<Block> {
+        drop((std::mem::take(&mut self.words), std::mem::take(&mut self.word_terms)));
         // A counting sort groups the occurrences by term, each group in passage order.
         let mut starts = vec![0u32; self.term_count() + 1];
         self.occurrences.iter().for_each(|&term| starts[term as usize + 1] += 1);
@@ -110,6 +111,7 @@ impl Builder {
             }
             from = end;
         }
+        drop((next, self.occurrences));
 
         let mut pairs: Vec<(u64, u32)> = self.pair_numbers.into_iter().collect();
         pairs.sort_unstable();

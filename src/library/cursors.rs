@@ -5,6 +5,9 @@ use foldhash::HashMap;
 use super::Library;
 use crate::{Result, time};
 
+/// The locator of a cursor that stands for many of a source's. Rewinding any of them must rewind it too.
+pub const MANY_TRANSCRIPTS: &str = "";
+
 /// Differs whenever a transcript may have changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::tables::{Table, quoted};
-use super::{Library, Session, session_id, text_at};
+use super::{Library, MANY_TRANSCRIPTS, Session, session_id, text_at};
 use crate::{Result, time};
 
 /// What keeps forgotten conversations out. None of it holds any of their words.
@@ -20,7 +20,7 @@ fn traces_in(table: &Table) -> Option<String> {
     let names_one = |column| format!("EXISTS (SELECT 1 FROM json_each(?1) WHERE instr({column}, value))");
     Some(match &*table.name {
         "srelay_cursors" => format!(
-            "{REWIND} WHERE EXISTS (SELECT 1 FROM sessions s WHERE id IN {GIVEN} AND s.source = srelay_cursors.source
+            "{REWIND} WHERE locator = '{MANY_TRANSCRIPTS}' OR EXISTS (SELECT 1 FROM sessions s WHERE id IN {GIVEN} AND s.source = srelay_cursors.source
                AND (locator = source_file OR instr(locator, source_session_id) OR instr(state, source_session_id)))"
         ),
         "scope_log" => format!("DELETE FROM scope_log WHERE action = 'note' AND {}", names_one("predicate")),
@@ -116,7 +116,7 @@ impl Library {
     pub fn rewind_cursors(&self) -> Result<()> {
         // ZCode has one more cursor, for its whole store.
         let ours = "source = 'zcode' OR (source, locator) IN (SELECT source, file_path FROM source_files)";
-        self.run(&format!("{REWIND} WHERE {ours}"), []).map(drop)
+        self.run(&format!("{REWIND} WHERE locator = '{MANY_TRANSCRIPTS}' OR {ours}"), []).map(drop)
     }
 
     /// The session and number of each message elsewhere that repeats one of these sessions', as a fork does.

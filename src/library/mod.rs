@@ -44,7 +44,7 @@ pub use annotations::{Link, LinkKind};
 pub use audit::{ArchiveEntry, AuditDetail, ForgetEntry};
 pub use backups::copies;
 pub use clients::{ClientStore, ZCodeMessage, ZCodeSession};
-pub use cursors::{Seen, Stamp};
+pub use cursors::{MANY_TRANSCRIPTS, Seen, Stamp};
 pub use documents::{Document, Stale};
 pub use facts::{Fact, FactQuery};
 pub use filter::Filter;

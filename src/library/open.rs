@@ -225,7 +225,7 @@ impl Library {
 
     /// Trades memory for speed during a backfill.
     pub fn prepare_for_bulk(&self) -> Result<()> {
-        Ok(self.connection.execute_batch("PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000")?)
+        Ok(self.connection.execute_batch("PRAGMA cache_size = -20000; PRAGMA wal_autocheckpoint = 8000")?)
     }
 }
 

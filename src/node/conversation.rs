@@ -95,6 +95,31 @@ pub fn conversation_recall(conversation: Conversation, prompt: String) -> Result
     call(|| Ok(conversation.on(Places::from_env()).recall(&prompt)))
 }
 
+pub struct RecallTask {
+    conversation: conversation::Conversation,
+    prompt: String,
+}
+
+#[napi]
+impl Task for RecallTask {
+    type Output = Result<String>;
+    type JsValue = String;
+
+    fn compute(&mut self) -> napi::Result<Self::Output> {
+        Ok(call(|| Ok(self.conversation.recall(&self.prompt))))
+    }
+
+    fn resolve(&mut self, env: Env, output: Self::Output) -> napi::Result<String> {
+        settle(env, output)
+    }
+}
+
+/// `conversationRecall`, off the JavaScript thread.
+#[napi]
+pub fn conversation_recall_async(conversation: Conversation, prompt: String) -> AsyncTask<RecallTask> {
+    AsyncTask::new(RecallTask { conversation: conversation.on(Places::snapshot()), prompt })
+}
+
 #[napi(object, object_from_js = false)]
 pub struct HookResponse {
     /// For standard output.

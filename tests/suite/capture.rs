@@ -314,3 +314,37 @@ fn a_path_rule_blocks_what_git_would_ignore() {
     }
     assert!(srelay::capture::IgnoreRules::parse("# logs\n*.{a,b".into()).is_err_and(|error| error.contains("line 2")));
 }
+
+#[test]
+fn among_hundreds_of_settled_transcripts_every_change_is_seen() {
+    let world = World::new();
+    let files: Vec<_> = (0..450).map(|n| world.talk(&format!("c{n}"), &[&format!("word{n}")])).collect();
+    let settle = || {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        assert_eq!([world.sync().new_messages, world.sync().new_messages], [0, 0]);
+        let noted = "SELECT size > 0 FROM srelay_cursors WHERE locator = ''";
+        assert!(world.database().query_row(noted, [], |row| row.get::<_, bool>(0)).unwrap());
+    };
+    std::fs::write(world.root.join(".sessionrelayignore"), "session:claude-code/c7").unwrap();
+    assert_eq!(world.sync().new_messages, 449);
+    settle();
+    for id in ["c3", "new", "new"] {
+        world.talk(id, &["more"]);
+        assert_eq!(world.sync().new_messages, 1, "{id}");
+        settle();
+    }
+    // As when a file is copied in from another machine.
+    for file in [world.talk("copied", &["old"]), world.talk("c5", &["old"])] {
+        let long_ago = files[0].metadata().unwrap().modified().unwrap();
+        std::fs::File::options().write(true).open(file).unwrap().set_modified(long_ago).unwrap();
+    }
+    assert_eq!(world.sync().new_messages, 2);
+    settle();
+    std::fs::remove_file(world.root.join(".sessionrelayignore")).unwrap();
+    assert_eq!(world.sync().new_messages, 1);
+    settle();
+    srelay::library::Library::writer(&world.root).unwrap().rewind_cursors().unwrap();
+    world.sync();
+    let rewound = "SELECT count(*) FROM srelay_cursors WHERE size = 0 AND locator <> ''";
+    assert_eq!(world.database().query_row(rewound, [], |row| row.get::<_, i64>(0)).unwrap(), 0);
+}

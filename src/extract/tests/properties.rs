@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::super::{CONTEXT, Ending, Finding, Speaker, Turn, extract, fold_key, near_duplicates};
+use super::super::{CONTEXT, Finding, Speaker, Turn, extract, fold_key, near_duplicates};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -55,7 +55,6 @@ proptest! {
     #[test]
     fn near_duplicates_is_symmetric_and_includes_equal_keys(a in text(), b in text()) {
         prop_assert!(near_duplicates(&a, &a));
-        prop_assert!(!near_duplicates(&a, &b) || Ending::of(&a).may_match(Ending::of(&b)));
         prop_assert_eq!(near_duplicates(&a, &b), near_duplicates(&b, &a));
         prop_assert!(fold_key(&a) != fold_key(&b) || near_duplicates(&a, &b));
     }
