@@ -192,6 +192,8 @@ fn run(
             store.write(batch.chunks)?;
             if undigested >= DIGEST_BYTES {
                 undigested = 0;
+                // Reading and indexing each take much memory, on different threads.
+                process::release_memory();
                 digest::catch_up(store.library, deadline)?;
                 process::release_memory();
             }
