@@ -31,8 +31,8 @@ function cargoFor(platform, command, args, chosen = profile) {
   const triple = tripleOf(platform)
   const folder = path.join(targetFolder, 'cross')
   const target = usesZig ? ['--target', platform.crossTarget, '-Zbuild-std=std,panic_unwind'] : ['--target', triple]
-  // Linux x64 fits the size limits only without the standard library's backtraces and the line numbers of panics.
-  const isLean = usesZig && platform.system === 'linux'
+  // Linux and macOS on x64 fit the size limits only without the standard library's backtraces and the line numbers of panics.
+  const isLean = usesZig && (platform.system === 'linux' || platform.name === 'darwin-x64')
   if (isLean) target.push('-Zbuild-std-features=panic-unwind')
   const flags = ['--locked', ...(chosen === 'release' ? ['--release'] : [])]
   run(usesZig ? 'cargo-zigbuild' : 'cargo', [command, ...target, ...flags, ...args], {
