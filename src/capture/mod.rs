@@ -39,7 +39,7 @@ use plan::Job;
 /// Text written in one transaction: enough to be efficient, and little enough not to keep other writers waiting.
 const BATCH_BYTES: usize = 4 << 20;
 /// Text after which the index catches up, so that a long backfill feeds the brief as it goes.
-const DIGEST_BYTES: usize = 32 << 20;
+const DIGEST_BYTES: usize = 28 << 20;
 /// Input below which a sync is not worth tuning for.
 const BULK_BYTES: u64 = 8 << 20;
 
@@ -182,7 +182,7 @@ fn run(
     }
     let batch_bytes = if deadline.is_some() { BATCH_BYTES / 8 } else { BATCH_BYTES };
     std::thread::scope(|scope| {
-        let (sender, batches) = mpsc::sync_channel(1);
+        let (sender, batches) = mpsc::sync_channel(0);
         let reader = scope.spawn(move || read_all(jobs, context, batch_bytes, deadline, &sender));
         let (mut done, mut undigested) = (0, 0);
         for batch in batches {
@@ -192,10 +192,12 @@ fn run(
             store.write(batch.chunks)?;
             if undigested >= DIGEST_BYTES {
                 undigested = 0;
-                // Reading and indexing each take much memory, on different threads.
+                // Storing and indexing each take much memory, so they take turns with it.
+                store.library.shrink_cache()?;
                 process::release_memory();
                 digest::catch_up(store.library, deadline)?;
                 process::release_memory();
+                store.library.prepare_for_bulk()?;
             }
             progress(Progress { done: done.min(total), total });
         }

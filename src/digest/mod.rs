@@ -19,7 +19,7 @@ use crate::{Error, Result};
 use work::Work;
 
 /// Text that one thread indexes into one segment, with no deadline and with one.
-const SEGMENT_BYTES: usize = 8 << 20;
+const SEGMENT_BYTES: usize = 7 << 20;
 const HURRIED_SEGMENT_BYTES: usize = 512 << 10;
 const MOST_THREADS: usize = 2;
 /// Less text than this is not worth a thread.

@@ -227,6 +227,11 @@ impl Library {
     pub fn prepare_for_bulk(&self) -> Result<()> {
         Ok(self.connection.execute_batch("PRAGMA cache_size = -20000; PRAGMA wal_autocheckpoint = 8000")?)
     }
+
+    /// Gives back the memory that [`Self::prepare_for_bulk`] took.
+    pub fn shrink_cache(&self) -> Result<()> {
+        Ok(self.connection.execute_batch("PRAGMA cache_size = -2000")?)
+    }
 }
 
 impl Drop for Library {
