@@ -20,9 +20,9 @@ function failure(problem, cure, cause) {
   return Object.assign(new Error(`${name} ${problem}; ${cure}`, { cause }), { code: 'SRELAY_NO_ADDON' })
 }
 
-/** Node's report knows too, but takes longer than loading the addon. */
+/** musl's file has several names, so this looks for glibc's. Node's report knows too, but takes longer than loading the addon. */
 function isMusl() {
-  if (fs.existsSync('/proc/self/maps')) return fs.readFileSync('/proc/self/maps', 'utf8').includes('/ld-musl-')
+  if (fs.existsSync('/proc/self/maps')) return !/\/libc(\.so\.6|-2\.)/.test(fs.readFileSync('/proc/self/maps', 'utf8'))
   return !(/** @type {any} */ (process.report.getReport()).header.glibcVersionRuntime)
 }
 

@@ -6,6 +6,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 
+import { platformName } from '../loader.js'
 import { sizeFaults, versionFaults } from '../scripts/release/checks.mjs'
 import { manifestIn } from '../scripts/release/pack.mjs'
 import { PLATFORMS } from '../scripts/release/platforms.mjs'
@@ -98,6 +99,10 @@ test('the packages agree on their version and their platforms', () => {
     const abi = { glibc: '-gnu', musl: '-musl' }[libc?.[0]] ?? (os[0] === 'win32' ? '-msvc' : '')
     assert.deepEqual([`${os}-${cpu}${abi}`, main], [name, `srelay.${name}.node`])
   }
+})
+
+test("the C library is the one in Node's report", { skip: process.platform !== 'linux' && 'only Linux has a choice' }, () => {
+  assert.equal(platformName(), `linux-${process.arch}-${process.report.getReport().header.glibcVersionRuntime ? 'gnu' : 'musl'}`)
 })
 
 test('a release is refused past its size limits', () => {
