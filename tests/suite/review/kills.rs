@@ -22,7 +22,8 @@ fn strike_every_step(desk: &Desk, line: &str) -> u32 {
         assert_eq!(desk.everything(), before, "{line} failed at step {step}");
         assert_eq!(strike(desk, line, "kill", *step).status.code(), KILLED, "{line} at step {step}");
         assert_fails(&desk.run("review status"), 1, "srelay review recover");
-        assert!(desk.json("review recover")["exact_copies"].is_null());
+        // On Windows Git writes these files with CRLF. They then match no blob, so a spare copy is kept.
+        assert!(desk.json("review recover")["exact_copies"].is_null() || cfg!(windows));
         assert_eq!(desk.everything(), before, "{line} was killed at step {step}");
         false
     };
