@@ -84,7 +84,8 @@ function qemu(checkout, args) {
   // At offset 16 of an ELF header: an executable or a shared object, for machine 0xb7.
   const rule = String.raw`:arm64:M:16:\x02\x00\xb7\x00:\xfe\xff\xff\xff:${launcher}/run:`
   const script = `misc=/proc/sys/fs/binfmt_misc
-    mount -t binfmt_misc none $misc && printf %s "$0" >$misc/register && cd "$1" && shift && exec "$@"`
+    mount -t binfmt_misc none $misc && printf %s "$0" >$misc/register && cd "$1" && shift &&
+    PATH="$PWD/node_modules/node/bin:$PATH" exec "$@"`
   return ['unshare', '--map-root-user', '--mount', 'sh', '-c', script, rule, checkout, ...args]
 }
 
